@@ -1,6 +1,9 @@
 // `faro group`: it hands its flags to the job in jobs/group, and its table to a file or a pipe.
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/prctl.h>
+
+#include <csignal>
 
 #include "client/cluster_choice.h"
 #include "client/commands.h"
@@ -9,6 +12,7 @@
 #include "client/input_copies.h"
 #include "client/job_options.h"
 #include "common/files/installation.h"
+#include "common/processes/process.h"
 #include "common/text/text.h"
 
 namespace faro {
@@ -50,20 +54,27 @@ std::vector<OptionGroup> StepOptions() {
           {"Going further",
            {{"--exec", "COMMAND",
              "Pipe whole groups, as a table, through a program that prints one", kAny},
+            {"--apply", "FILE.py:FUNCTION", "Call a Python function with each group's key and rows",
+             kAny},
+            {"--apply-to", "groups|batches|rows", "", kAny},
             {"--then", "", "Start another step, on the result so far"}}}};
 }
 
 OptionGroup GroupFileOptions() {
-  return {
-      "File options",
-      {{"FILE", "FILE", "CSV, TSV, JSON Lines or Parquet files, folders or globs; - for stdin",
-        Option::Count::kList, true},
-       {"--output", "FILE",
-        "Write this instead of stdout; x.csv.gz or x.parquet is as its name says"},
-       {"--partition-by", "COLUMNS",
-        "Make --output a folder, with one like day=2024-03-01 for each value",
-        Option::Count::kRepeated},
-       {"--time-zone", "NAME", "Whose days TIME:day means, such as Europe/Oslo (default: UTC)"}}};
+  return {"File options",
+          {{"FILE", "FILE", "CSV, TSV, JSON Lines or Parquet files, folders or globs; - for stdin",
+            Option::Count::kList, true},
+           {"--output", "FILE",
+            "Write this instead of stdout; x.csv.gz or x.parquet is as its name says"},
+           {"--partition-by", "COLUMNS",
+            "Make --output a folder, with one like day=2024-03-01 for each value",
+            Option::Count::kRepeated},
+           {"--time-zone", "NAME", "Whose days TIME:day means, such as Europe/Oslo (default: UTC)"},
+           {"--types", "COLUMN=TYPE", "Read it as int, float, decimal, str, bool, date or datetime",
+            Option::Count::kRepeated},
+           // These two are for the Python package.
+           {"--deliver", "rows|batches", ""},
+           {"--events", "", ""}}};
 }
 
 bool IsStdout(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
@@ -93,6 +104,23 @@ void AddStep(const Arguments& step, size_t number, proto::JobSpec& spec) {
   }
 }
 
+// The job's tasks call functions in the user's own Python, and from the user's folder.
+void AddPython(const Arguments& arguments, proto::JobSpec& spec) {
+  const std::string wanted = Environment("FARO_PYTHON", "python3");
+  const std::optional<fs::path> python = FindProgram(wanted, Environment("PATH"));
+  if (!python) {
+    throw UsageError(fmt::format("--apply needs Python, and there is no {}", ShellQuote(wanted)),
+                     "put python3 on the PATH, or name an interpreter in FARO_PYTHON");
+  }
+  SetSetting(spec, "python", fs::absolute(*python));
+  SetSetting(spec, "folder", spec.client_folder());
+  if (spec.skip_bad_records() != 0) SetSetting(spec, "skips", "true");
+  // What the package has pickled.
+  for (const std::string& function : arguments.All("--apply")) {
+    if (function.ends_with(".pickle")) spec.add_side_files()->set_path(function);
+  }
+}
+
 proto::JobSpec GroupSpec(const Arguments& arguments, const std::string& output) {
   proto::JobSpec spec = ExecutionFrom(arguments);
   spec.set_name("group");
@@ -103,8 +131,9 @@ proto::JobSpec GroupSpec(const Arguments& arguments, const std::string& output) 
   }
   const std::vector<Arguments> steps = arguments.SplitAt("--then");
   for (size_t i = 0; i < steps.size(); ++i) AddStep(steps[i], i + 1, spec);
-  for (const char* flag : {"--then", "--partition-by", "--time-zone"})
+  for (const char* flag : {"--then", "--partition-by", "--time-zone", "--types", "--deliver"})
     PassOn(arguments, flag, "", spec);
+  if (arguments.Has("--apply")) AddPython(arguments, spec);
   spec.set_output(output);
   spec.set_one_file(!arguments.Has("--partition-by"));
   spec.set_output_is_printed(IsDevice(output));
@@ -141,6 +170,8 @@ int RunGroup(const Arguments& arguments) {
   if (explain::IsWanted(arguments)) return explain::Explain(spec, arguments);
   ReportStyle style = ReportStyleFrom(arguments);
   style.silent_start = true;
+  style.events = arguments.Has("--events");
+  if (style.events) ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (style.json && output == "-")
     throw UsageError("--json and the table cannot share stdout", "add --output FILE");
   const bool to_device = IsDevice(output);
@@ -174,6 +205,7 @@ int RunGroup(const Arguments& arguments) {
                               Printable(output)));
   }
   if (table) SendToDevice(*table, output);
+  if (style.events) PrintToStdout(AsEvent(status));
   if (style.json) PrintToStdout(AsJson(status));
   report.Write(status);
   return ExitStatusOf(status);
@@ -198,6 +230,7 @@ Command GroupCommand() {
           "  faro group changes.jsonl --by id --sort lsn:desc --top 1 --having 'op!=D'\n"
           "  faro group trades.csv --by symbol --sort time --as-of quotes.csv --output "
           "priced.parquet\n"
+          "  faro group events.csv --by visitor --sort time --apply debts.py:peak_debt\n"
           "  faro group clicks.csv --by user --sort ts --exec 'python3 funnel.py'\n"
           "  faro group clicks.csv.gz --by user --agg n=count --then --by n:num --agg users=count",
       .options = std::move(options),

@@ -60,7 +60,7 @@ proto::Request WatchRequest(JobId job, const ReportStyle& style) {
 proto::JobStatus Follow(Channel& master, const proto::Request& request, const ReportStyle& style,
                         Interrupts& interrupts, const OnProgress& on_progress) {
   master.Send(request);
-  ProgressDisplay display(style.quiet, style.silent_start);
+  ProgressDisplay display(style);
   for (;;) {
     if (interrupts.Await(master.Descriptor())) {
       proto::Request kill;
@@ -70,6 +70,7 @@ proto::JobStatus Follow(Channel& master, const proto::Request& request, const Re
     }
     const proto::Reply reply = ReceiveReply(master);
     if (reply.has_log()) display.Note(reply.log());
+    if (reply.has_printed()) display.Show(reply.printed());
     if (!reply.has_status()) continue;
     const proto::JobStatus& status = reply.status();
     display.ShowNews(status);

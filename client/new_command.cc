@@ -31,8 +31,9 @@ bool IsPlainName(const std::string& name) {
 
 int New(const Arguments& arguments) {
   const std::string language = arguments.Text("--lang").value_or("cpp");
-  if (language != "cpp" && language != "python") {
-    throw UsageError(fmt::format("--lang takes cpp or python, not {}", ShellQuote(language)));
+  if (language != "cpp" && language != "python" && language != "python-api") {
+    throw UsageError(
+        fmt::format("--lang takes cpp, python or python-api, not {}", ShellQuote(language)));
   }
   const std::string given = arguments.Text("NAME").value_or("");
   const fs::path folder = (fs::path(given) / "").lexically_normal().parent_path();
@@ -47,30 +48,35 @@ int New(const Arguments& arguments) {
   }
 
   for (const auto& source : fs::directory_iterator(TemplatesFolder() / language)) {
+    if (source.is_directory()) continue;  // Python's cache.
     const mode_t mode = source.path().extension() == ".sh" ? 0777 : 0666;
     File::Create(folder / Renamed(source.path().filename(), name), Disk::kOutput, mode)
         .Write(Renamed(ReadFile(source), name));
   }
-  const std::string run = language == "cpp"
-                              ? fmt::format("faro run {}.cc --input sample.txt --output out", name)
-                              : "./run.sh";
+  const std::string run =
+      language == "cpp"
+          ? fmt::format("faro run {}.cc --input sample.txt --output out && cat out/part-*", name)
+      : language == "python" ? "./run.sh && cat out/part-*"
+                             : "python3 job.py sample.csv out.csv && cat out.csv";
   PrintToStderr(fmt::format("wrote a job, its sample input and its test in {}. Run it with:\n\n",
                             Printable(given)));
-  PrintToStdout(fmt::format("  cd {} && {} && cat out/part-*\n", ShellQuote(folder.string()), run));
+  PrintToStdout(fmt::format("  cd {} && {}\n", ShellQuote(folder.string()), run));
   return 0;
 }
 
 }  // namespace
 
 Command NewCommand() {
-  return {.name = "new",
-          .summary = "Write a folder with a working job, its sample input and its test",
-          .examples = "  faro new visits\n  faro new visits --lang python",
-          .options = {{"Options",
-                       {{"NAME", "NAME", "The job, and the folder to create", Option::Count::kOnce,
-                         true},
-                        {"--lang", "cpp|python", "A C++ job (the default), or a streaming one"}}}},
-          .run = New};
+  return {
+      .name = "new",
+      .summary = "Write a folder with a working job, its sample input and its test",
+      .examples = "  faro new visits\n  faro new visits --lang python",
+      .options = {{"Options",
+                   {{"NAME", "NAME", "The job, and the folder to create", Option::Count::kOnce,
+                     true},
+                    {"--lang", "cpp|python|python-api",
+                     "A C++ job (the default), a streaming one, or one for the faro package"}}}},
+      .run = New};
 }
 
 }  // namespace faro

@@ -39,20 +39,19 @@ std::string DescribeProgress(const proto::JobStatus& status) {
   return status.reduce().tasks() == 0 ? map : map + "  " + DescribePhase("reduce", status.reduce());
 }
 
-ProgressDisplay::ProgressDisplay(bool quiet, bool silent_start)
-    : quiet_(quiet),
-      silent_start_(silent_start),
-      live_(::isatty(STDERR_FILENO) != 0 && Environment("TERM") != "dumb") {}
+ProgressDisplay::ProgressDisplay(const ReportStyle& style)
+    : style_(style), live_(::isatty(STDERR_FILENO) != 0 && Environment("TERM") != "dumb") {}
 
 void ProgressDisplay::Show(const proto::JobStatus& status) {
-  if (quiet_) return;
+  if (style_.events) PrintToStdout(AsEvent(status));
+  if (style_.quiet) return;
   std::string line = DescribeProgress(status);
   if (live_) {
     // A line that wrapped could not be erased.
     shown_ = fmt::format("{}  {:.1f} s", line, static_cast<double>(status.elapsed_ms()) / 1000)
                  .substr(0, TerminalWidth() - 1);
     PrintToStderr(fmt::format("{}{}", kEraseLine, shown_));
-  } else if ((shown_.empty() && !silent_start_) ||
+  } else if ((shown_.empty() && !style_.silent_start) ||
              (line != shown_ && status.elapsed_ms() >= shown_at_ms_ + kMillisBetweenPlainLines)) {
     PrintToStderr(line + '\n');
     shown_ = std::move(line);
@@ -60,8 +59,18 @@ void ProgressDisplay::Show(const proto::JobStatus& status) {
   }
 }
 
+void ProgressDisplay::Show(const proto::Printed& printed) {
+  if (style_.events) {
+    PrintToStdout(AsEvent(printed));
+    return;
+  }
+  for (const std::string& text : {printed.out(), DescribeOmission(printed), printed.errors()}) {
+    if (!text.empty()) Note(text);
+  }
+}
+
 void ProgressDisplay::ShowNews(const proto::JobStatus& status) {
-  for (; !quiet_ && notes_shown_ < status.notes_size(); ++notes_shown_)
+  for (; !style_.quiet && notes_shown_ < status.notes_size(); ++notes_shown_)
     Note(status.notes(notes_shown_));
   if (std::exchange(chaos_shown_, status.chaos()) != status.chaos())
     Note("chaos: " + status.chaos());

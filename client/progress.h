@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "proto/job.pb.h"
+#include "client/report.h"
 
 namespace faro {
 
@@ -15,12 +15,13 @@ std::string DescribeProgress(const proto::JobStatus& status);
 
 class ProgressDisplay {
  public:
-  explicit ProgressDisplay(bool quiet, bool silent_start = false);
+  explicit ProgressDisplay(const ReportStyle& style);
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay() { Erase(); }
 
   void Show(const proto::JobStatus& status);
+  void Show(const proto::Printed& printed);
 
   // Prints what was detected in the input and what chaos drew, when each is new.
   void ShowNews(const proto::JobStatus& status);
@@ -31,8 +32,7 @@ class ProgressDisplay {
  private:
   void Erase();
 
-  bool quiet_;
-  bool silent_start_;
+  ReportStyle style_;
   bool live_;
   int notes_shown_ = 0;
   std::string chaos_shown_;

@@ -103,6 +103,11 @@ std::string DescribeIncidents(const JobStatus& status) {
   return text;
 }
 
+std::string DescribeOmission(const proto::Printed& printed) {
+  if (printed.omitted_bytes() == 0) return {};
+  return fmt::format("\n[the task printed {} more]\n", FormatSize(printed.omitted_bytes()));
+}
+
 std::string DescribeResult(const JobStatus& status, const ReportStyle& style) {
   std::string text;
   for (const proto::Warning& warning : status.warnings()) text += DescribeWarning(warning);

@@ -13,6 +13,8 @@ struct ReportStyle {
   bool verbose = false;  // The job's log too, as it grows.
   bool zero_counters = false;
   bool silent_start = false;  // In a pipe, show no progress for the first second.
+  // For the Python package: progress and what tasks print go to stdout, as lines of JSON.
+  bool events = false;
 };
 
 // The warnings, and then the summary or the error, of a job that has ended.
@@ -25,6 +27,7 @@ int ReportResult(const proto::JobStatus& status, const ReportStyle& style);
 
 std::string StateName(proto::JobStatus::State state);
 std::string DescribeIncidents(const proto::JobStatus& status);
+std::string DescribeOmission(const proto::Printed& printed);
 std::string DescribeProblem(const proto::Problem& problem);
 std::string DescribeWarning(const proto::Warning& warning);
 
@@ -32,6 +35,10 @@ std::string DescribeWarning(const proto::Warning& warning);
 std::string AsJson(const proto::JobStatus& status);
 std::string AsJson(const proto::JobList& list);
 std::string AsJson(const proto::ClusterStatus& cluster);
+
+// The same for ReportStyle::events. Bytes that have to arrive whole are in hexadecimal.
+std::string AsEvent(const proto::JobStatus& status);
+std::string AsEvent(const proto::Printed& printed);
 
 // The same for the job page, which alone reads these.
 std::string AsJson(const proto::JobView& view);

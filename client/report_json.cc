@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "client/report.h"
 #include "common/errors/error.h"
@@ -21,6 +22,10 @@ void AddPlace(const proto::Place& place, Json& json) {
   if (!place.path().empty()) json["file"] = place.path();
   if (place.line() != 0) json[place.is_row() ? "row" : "line"] = place.line();
   if (place.has_text()) json["text"] = place.text();
+}
+
+std::string Hex(std::string_view bytes) {
+  return fmt::format("{:02x}", fmt::join(std::as_bytes(std::span(bytes)), ""));
 }
 
 std::string OnOneLine(std::string text) {
@@ -165,6 +170,15 @@ std::string AsJson(const proto::JobStatus& status) {
   Json json = ToJson(status);
   AddDetails(status, json);
   return Line(json);
+}
+
+std::string AsEvent(const proto::JobStatus& status) {
+  return Line({{"progress", Headline(status)}, {"detail", Hex(status.problem().detail())}});
+}
+
+std::string AsEvent(const proto::Printed& printed) {
+  return Line(
+      {{"stdout", printed.out()}, {"stderr", printed.errors() + DescribeOmission(printed)}});
 }
 
 std::string AsJson(const proto::JobList& list) {

@@ -37,6 +37,14 @@ install(DIRECTORY sdk/templates ${built}/share/faro/spark ${built}/share/faro/ha
         USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE
         REGEX "/templates/CMakeLists.txt$" EXCLUDE)
+install(DIRECTORY python/faro DESTINATION share/faro/python PATTERN __pycache__ EXCLUDE)
+# Debian's Python looks here.
+file(CREATE_LINK ../../../share/faro/python/faro ${built}/python/faro SYMBOLIC)
+install(FILES ${built}/python/faro DESTINATION lib/python3/dist-packages)
+# A wheel cannot depend on the system's packages, so it takes their libraries with it.
+install(CODE "set(programs $<TARGET_FILE:faro> $<TARGET_FILE:faro_job_group> $<TARGET_FILE:faro_job_streaming>)"
+        COMPONENT runtime EXCLUDE_FROM_ALL)
+install(SCRIPT cmake/InstallRuntime.cmake COMPONENT runtime EXCLUDE_FROM_ALL)
 install(DIRECTORY ${built}/share/man ${built}/share/bash-completion DESTINATION share)
 install(DIRECTORY docs examples DESTINATION share/doc/faro)
 install(FILES README.md DESTINATION share/doc/faro)
@@ -52,5 +60,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `faro run my_job.cc` needs these. The rest are for the hadoop command and for tests of jobs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12), libboost1.81-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, cmake, make, libgtest-dev, tzdata")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, python3-cloudpickle, cmake, make, libgtest-dev, tzdata")
 include(CPack)

@@ -16,6 +16,7 @@ faro_compile_by_folder(faro_values)
 
 faro_add_library(faro_formats formats
   any_file.cc
+  batches/batches_format.cc
   codecs/compress.cc
   codecs/decompress.cc
   codecs/hadoop_blocks.cc

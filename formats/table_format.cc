@@ -1,5 +1,6 @@
 #include "formats/table_format.h"
 
+#include "formats/batches/batches_format.h"
 #include "formats/csv/csv_format.h"
 #include "formats/json/json_format.h"
 #include "formats/parquet/parquet_format.h"
@@ -9,8 +10,8 @@
 namespace faro {
 
 std::span<const TableFormat> TableFormats() {
-  static const std::array kFormats = {JsonLinesFormat(), CsvFormat(), TsvFormat(), ParquetFormat(),
-                                      SequenceFormat()};
+  static const std::array kFormats = {JsonLinesFormat(), CsvFormat(),      TsvFormat(),
+                                      ParquetFormat(),   SequenceFormat(), BatchesFormat()};
   return kFormats;
 }
 

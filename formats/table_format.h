@@ -144,8 +144,12 @@ struct TableFormat {
   Container container = Container::kNone;
   std::string_view as_text;  // For a container: what stands in for it where it cannot be written.
   bool keeps_types = false;
-  // Whether each row is one value that names its fields. A file need then not have every column.
+  // Whether rows name their fields. A file need then not have every column.
   bool names_fields = false;
+  // With that: the type of a column that two of its files have.
+  raw::CellType (*unite)(const raw::CellType& a, const raw::CellType& b) = nullptr;
+  bool holds_rows = false;   // Whether a row is one value, which can be passed on whole.
+  bool is_internal = false;  // Whether it is only for the tables between steps, and Python's.
   // Whether a file of text that starts so is of this format. The first that says so reads it.
   bool (*recognises)(const TableFile& file, std::string_view head) = nullptr;
 

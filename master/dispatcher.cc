@@ -191,6 +191,7 @@ void Dispatcher::Do(const action::Commit& commit, const proto::TaskResult& resul
   const Attempt& attempt = commit.attempt;
   Log(attempt.task.job, NameOf(attempt) + " finished");
   ActiveJob& job = *jobs_.at(attempt.task.job);
+  if (result.has_printed()) observer_.OnPrinted(job.Id(), result.printed());
   try {
     job.Commit(attempt, pool_.ShufflePort(attempt.worker), result);
     InjectAll(job.Faults().OnCommit(attempt, result.spills_size() != 0), attempt, nullptr);
@@ -240,6 +241,7 @@ void Dispatcher::Do(const action::FailJob& fail, const proto::TaskResult& result
   const TaskId& task = fail.attempt.task;
   ActiveJob& job = *jobs_.at(task.job);
   job.Events().OnSetback(fail.attempt.id, fail.cause);
+  if (result.has_printed()) observer_.OnPrinted(job.Id(), result.printed());
   proto::Problem problem =
       job.Blame(task, fail.tries, Explain(job, fail.attempt, fail.cause, result));
   observer_.OnTasksEnded(Release(task.job).Id(), std::move(problem));

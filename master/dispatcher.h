@@ -19,6 +19,7 @@ class Dispatcher final : public WorkerPool::Listener {
     virtual void OnTasksEnded(JobId job, std::optional<proto::Problem> failure) = 0;
     // A line for the job's log, or what one of its tasks printed.
     virtual void OnLog(JobId job, const std::string& text) = 0;
+    virtual void OnPrinted(JobId job, const proto::Printed& printed) = 0;
     // Something broke, or the cluster did something about it.
     virtual void OnIncident(JobId job, const std::string& text) = 0;
     virtual void OnWorkerNews(const std::string& text) = 0;

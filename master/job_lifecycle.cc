@@ -221,6 +221,13 @@ void JobLifecycle::OnLog(JobId job, const std::string& text) {
   Send(entries_.at(job), reply);
 }
 
+void JobLifecycle::OnPrinted(JobId job, const proto::Printed& printed) {
+  if (printed.out().empty() && printed.errors().empty()) return;
+  proto::Reply reply;
+  *reply.mutable_printed() = printed;
+  Send(entries_.at(job), reply);
+}
+
 void JobLifecycle::OnIncident(JobId job, const std::string& text) {
   Entry& entry = entries_.at(job);
   if (++entry.incidents <= kMostIncidents) entry.status.add_incidents(text);

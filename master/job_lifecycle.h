@@ -45,6 +45,7 @@ class JobLifecycle final : public Dispatcher::Observer {
 
   void OnTasksEnded(JobId job, std::optional<proto::Problem> failure) override;
   void OnLog(JobId job, const std::string& text) override;
+  void OnPrinted(JobId job, const proto::Printed& printed) override;
   void OnIncident(JobId job, const std::string& text) override;
   void OnWorkerNews(const std::string& text) override;
 

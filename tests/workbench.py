@@ -10,6 +10,7 @@ import pty
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -18,12 +19,29 @@ FARO = Path(os.environ["FARO"]).absolute()
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
 NEEDS_QUOTING = "it's here"
+SKIPPED = 77
 
 
 def built_job(name):
     """One of tests/integration or of examples, as a word for a command line."""
     folder = Path(os.environ.get("TEST_JOBS", FARO.parent / "tests/integration"))
     return shlex.quote(str(folder / f"{name}.so"))
+
+
+def python_of(environment):
+    """That of an environment of scripts/test --all. Without it, the suite is skipped."""
+    python = ROOT / "build" / environment / "bin/python"
+    if not python.exists() or not (FARO.parent / "lib/faro/faro-arrow").exists():
+        print(f"skipped: it needs Parquet and {python}; scripts/test --all adds them")
+        sys.exit(SKIPPED)
+    return python
+
+
+def rerun_in(environment):
+    """Goes on under that Python."""
+    python = python_of(environment)
+    if not os.path.samefile(sys.executable, python):
+        os.execv(python, [python, "-B", *sys.argv])
 
 
 def to_bytes(text):

@@ -148,6 +148,7 @@ void TaskSlot::Finish(proto::TaskResult result) {
   if (result.has_problem()) process_.reset();
   const proto::TaskSpec task = *std::exchange(task_, std::nullopt);
   result.set_attempt(task.attempt());
+  if (result.has_printed()) result.mutable_printed()->set_errors(log_);
   result.set_log(std::exchange(log_, {}));
   finished_(task, std::move(result));
 }

@@ -14,7 +14,7 @@ from .digest import Digest, digest_output, digest_table
 from .results import Results, Series
 from .stopwatch import Timing, time_command
 from .systems import Command
-from .table_jobs import TABLE_JOBS
+from .table_jobs import TABLES
 from .workloads import SLOW_SYSTEMS, SYSTEMS, Task
 from .workshop import Workshop, files_of
 
@@ -73,7 +73,7 @@ class Runner:
 
     def run(self, system: str, task: Task, command: Command) -> Timing | None:
         """Raises BenchError unless the output is right, or the command may give up."""
-        what = f"{SYSTEMS[system]}, doing {task.job} on {task.input_name},"
+        what = f"{SYSTEMS.get(system, system)}, doing {task.job} on {task.input_name},"
         log = self.shop.folder / "last.log"
         with tempfile.TemporaryDirectory(dir=self.shop.folder) as name:
             folder = Path(name)
@@ -90,7 +90,7 @@ class Runner:
                 output = folder / systems.OUT
                 digest = (
                     digest_table(self.shop.python, output)
-                    if task.job in TABLE_JOBS
+                    if task.kind in TABLES
                     else digest_output(self.shop.tools, output, command)
                 )
             except BenchError as error:

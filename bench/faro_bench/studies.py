@@ -69,6 +69,23 @@ class Studies:
         for name in SHAPE_JOBS:
             self.table_job(name, list(SYSTEMS))
 
+    def python(self) -> None:
+        shop, task = (
+            self.runner.shop,
+            Task("python", "events", TABLES["events"].rows).scaled(self.scale),
+        )
+        trials = [
+            Trial(
+                "python",
+                system,
+                system,
+                task,
+                systems.python_loop(shop, system, shop.input(task)),
+            )
+            for system in ("duckdb", "polars", "pandas", "faro")
+        ]
+        self.runner.compare("python", trials)
+
     def growth(self) -> None:
         for task in GROWING:
             small = task.scaled(self.scale)
@@ -123,6 +140,7 @@ class Studies:
 
 FURTHER_STUDIES: dict[str, Callable[[Studies], None]] = {
     "table-shapes": Studies.table_shapes,
+    "python": Studies.python,
     "growth": Studies.growth,
     "workers": Studies.workers,
     "shapes": Studies.shapes,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .table_jobs import TABLE_JOBS, TABLES
 from .workloads import Task
-from .workshop import JOBS, Workshop, sql_text
+from .workshop import JOBS, ROOT, Workshop, sql_text
 
 OUT = "out"
 
@@ -150,6 +150,13 @@ def polars(shop: Workshop, job: str, source: Path) -> Command | None:
     return Command([str(shop.python), "-c", script])
 
 
+def python_loop(shop: Workshop, system: str, source: Path) -> Command:
+    script = [str(shop.python), str(JOBS / "python_loops.py"), system, str(source), OUT]
+    return Command(
+        script, {"PYTHONPATH": str(ROOT / "python"), "FARO_PROGRAM": str(shop.faro)}
+    )
+
+
 def quoted_files(source: Path) -> str:
     return shlex.quote(str(source)) + ("/*" if source.is_dir() else "")
 
@@ -243,7 +250,7 @@ COMMANDS: dict[str, Callable[[Workshop, str, Path], Command | None]] = {
 
 
 def version(shop: Workshop, system: str) -> str:
-    if system in ("duckdb", "polars"):
+    if system in ("duckdb", "polars", "pandas"):
         script = f"import {system}; print({system}.__version__)"
         return subprocess.check_output([shop.python, "-c", script], text=True).strip()
     if system in ("hadoop", "spark"):

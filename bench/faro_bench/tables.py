@@ -119,6 +119,14 @@ def all_peaks(study: Study) -> Table:
     return by_system(study, lambda row, system: peak(row.get(system)), "copy")
 
 
+def python_loop(study: Study) -> Table:
+    yield ["System", "Time", "As a multiple of Faro's", "Peak memory"]
+    for row in study.values():
+        for system, series in row.items() if "faro" in row else ():
+            ratio = times(series.median / row["faro"].median)
+            yield [w.SYSTEMS.get(system, system), duration(series), ratio, peak(series)]
+
+
 def growth(study: Study) -> Table:
     yield ["Workload", "Input", "Time", "Ratio", "Peak memory", "Ratio"]
     for name, (small, large) in having(study, "small", "large"):
@@ -211,6 +219,7 @@ def markdown(results: Results) -> str:
             "tables",
             lambda study: against_table_peers(study, SHAPE_JOBS),
         ),
+        ("A loop in Python", "python", python_loop),
         ("Lines of text", "workloads", against_one),
         ("Times", "workloads", all_times),
         ("Times as multiples of Faro's", "workloads", all_ratios),

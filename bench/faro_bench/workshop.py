@@ -57,7 +57,15 @@ class Workshop:
     @cached_property
     def python(self) -> Path:
         """An interpreter with DuckDB and Polars."""
-        prepare(ROOT / "scripts/fetch", "table-peers", "python-duckdb", "polars")
+        prepare(
+            ROOT / "scripts/fetch",
+            "table-peers",
+            "python-duckdb",
+            "polars",
+            "pandas",
+            "pyarrow",
+            "cloudpickle",
+        )
         return ROOT / "build/table-peers/bin/python"
 
     def sql(self, script: str) -> list[str]:

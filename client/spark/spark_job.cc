@@ -31,7 +31,7 @@ class SparkRun {
   // Returns false if it was interrupted. Throws Error if the job has failed.
   bool Run(const Target& target, const ReportStyle& style, Interrupts& interrupts,
            const OnProgress& on_progress) {
-    ProgressDisplay display(style.quiet, style.silent_start);
+    ProgressDisplay display(style);
     const auto show = [&](uint32_t maps, uint32_t reduces) {
       SetDone(maps, *status_.mutable_map());
       SetDone(reduces, *status_.mutable_reduce());
@@ -54,7 +54,7 @@ class SparkRun {
                        Listener{show, log});
       }
       if (!driver->RunStep(status_.reduce().tasks(), interrupts)) break;
-      TakeReports();
+      TakeReports(display);
       if (job_.IsLastStep()) return true;
     }
     return false;
@@ -110,7 +110,7 @@ class SparkRun {
     ReplaceFile(work_folder_ / "maps", maps, Disk::kScratch, false);
   }
 
-  void TakeReports() {
+  void TakeReports(ProgressDisplay& display) {
     const fs::path path = work_folder_ / "reports";
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> reports(std::fopen(path.c_str(), "rbe"),
                                                                   std::fclose);
@@ -121,6 +121,7 @@ class SparkRun {
       const TaskId task{kJob, report.kind() == TaskSpec::MAP ? TaskKind::kMap : TaskKind::kReduce,
                         report.number()};
       if (!reported.insert(task).second) continue;
+      if (report.result().has_printed()) display.Show(report.result().printed());
       Commit(task, report.tries(), report.result());
       if (report.tries() > 1 && std::cmp_less(status_.incidents_size(), kMostIncidents)) {
         status_.add_incidents(

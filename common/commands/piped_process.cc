@@ -23,7 +23,7 @@ int Queued(const Fd& pipe) {
 }  // namespace
 
 PipedProcess::PipedProcess(SpawnOptions options, Reader& output, Reader& errors, raw::Host host)
-    : host_(host), output_{output}, errors_{errors} {
+    : host_(host), output_{&output}, errors_{&errors} {
   Fd their_output;
   Fd their_errors;
   std::tie(input_peek_, input_) = MakePipe();
@@ -41,6 +41,18 @@ PipedProcess::PipedProcess(SpawnOptions options, Reader& output, Reader& errors,
 void PipedProcess::Feed(std::string_view bytes) {
   while (!bytes.empty() && exit_) Pump(bytes);
   dropped_ += bytes.size();
+}
+
+void PipedProcess::HandTo(Reader& output, Reader& errors, raw::Host host) {
+  output_.reader = &output;
+  errors_.reader = &errors;
+  host_ = host;
+}
+
+bool PipedProcess::ReadUntil(const std::function<bool()>& is_enough) {
+  for (std::string_view nothing; exit_ && !is_enough();) Pump(nothing);
+  errors_.ReadQueued();
+  return is_enough();
 }
 
 ExitStatus PipedProcess::Finish() {
@@ -78,25 +90,28 @@ void PipedProcess::Pump(std::string_view& input) {
 }
 
 size_t PipedProcess::Printed::Read() {
-  const std::span<char> room = reader.Room();
+  const std::span<char> room = reader->Room();
   const ssize_t got = TEMP_FAILURE_RETRY(::read(pipe.Get(), room.data(), room.size()));
   if (got < 0 && errno != EAGAIN) throw SystemError(errno, "cannot read from a command");
   if (got == 0) pipe = Fd();
   if (got <= 0) return 0;
-  reader.Take(static_cast<size_t>(got));
+  reader->Take(static_cast<size_t>(got));
   return static_cast<size_t>(got);
+}
+
+void PipedProcess::Printed::ReadQueued() {
+  for (auto left = static_cast<size_t>(Queued(pipe)); left != 0;) {
+    const size_t got = Read();
+    left = got == 0 ? 0 : left - std::min(left, got);
+  }
 }
 
 // All that the command wrote is in its pipes by now. A child of its own could write on for ever.
 void PipedProcess::Reap() {
   child_->Wait();
   exit_ = Fd();
-  for (Printed* printed : {&output_, &errors_}) {
-    for (auto left = static_cast<size_t>(Queued(printed->pipe)); left != 0;) {
-      const size_t got = printed->Read();
-      left = got == 0 ? 0 : left - std::min(left, got);
-    }
-  }
+  output_.ReadQueued();
+  errors_.ReadQueued();
 }
 
 }  // namespace faro

@@ -3,6 +3,8 @@
 
 #include <faro/raw/host.h>
 
+#include <functional>
+
 #include "common/processes/process.h"
 
 namespace faro {
@@ -24,6 +26,12 @@ class PipedProcess {
   // Returns once the bytes are in the pipe. Once the command has exited, they are dropped.
   void Feed(std::string_view bytes);
 
+  // For a command that outlives a task: the next one takes it over.
+  void HandTo(Reader& output, Reader& errors, raw::Host host);
+
+  // Serves its output until `is_enough()`. Returns false if it exits before that.
+  bool ReadUntil(const std::function<bool()>& is_enough);
+
   // Ends its input, and returns how it ended. A child that the command has left behind gets one
   // second to close the output.
   ExitStatus Finish();
@@ -33,10 +41,11 @@ class PipedProcess {
 
  private:
   struct Printed {
-    Reader& reader;
+    Reader* reader;
     Fd pipe;
 
     size_t Read();
+    void ReadQueued();
   };
 
   void Pump(std::string_view& input);

@@ -33,6 +33,7 @@ class File {
   void Truncate(uint64_t size);
   void Sync();
   struct stat Stat() const;
+  uint64_t Size() const { return static_cast<uint64_t>(Stat().st_size); }
 
   const fs::path& Path() const { return path_; }
   int Descriptor() const { return fd_.Get(); }

@@ -21,6 +21,7 @@ std::filesystem::path ArrowProgram() { return Prefix() / "lib/faro/faro-arrow"; 
 std::filesystem::path BundledJobsFolder() { return Prefix() / "lib/faro/jobs"; }
 std::filesystem::path IncludeFolder() { return Prefix() / "include"; }
 std::filesystem::path PageFolder() { return Prefix() / "share/faro/page"; }
+std::filesystem::path PythonFolder() { return Prefix() / "share/faro/python"; }
 std::filesystem::path SparkDriver() { return Prefix() / "share/faro/spark/driver.py"; }
 std::filesystem::path TemplatesFolder() { return Prefix() / "share/faro/templates"; }
 

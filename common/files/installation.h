@@ -10,6 +10,7 @@ std::filesystem::path ArrowProgram();  // It may be missing.
 std::filesystem::path BundledJobsFolder();
 std::filesystem::path IncludeFolder();
 std::filesystem::path PageFolder();
+std::filesystem::path PythonFolder();  // It holds the `faro` package.
 std::filesystem::path SparkDriver();
 std::filesystem::path TemplatesFolder();
 

@@ -21,6 +21,11 @@ Problem ProblemOf(const std::exception& exception) {
     problem.set_hint(error->hint);
     problem.set_input(error->input);
     if (error->log) problem.set_log(*error->log);
+    problem.set_detail(error->detail);
+    if (error->place) {
+      problem.mutable_place()->set_file_number(static_cast<uint32_t>(error->place->file));
+      problem.mutable_place()->set_offset(error->place->offset);
+    }
   }
   if (const auto* placed = dynamic_cast<const ErrorAt*>(&exception)) {
     problem.mutable_place()->set_path(placed->path);

@@ -143,6 +143,9 @@ TableFormat JsonLinesFormat() {
   return {.name = "jsonl",
           .keeps_types = true,
           .names_fields = true,
+          // Marks tell its values apart, whichever kind each file has first.
+          .unite = [](const raw::CellType& a, const raw::CellType& /*b*/) { return a; },
+          .holds_rows = true,
           .recognises = IsJson,
           .detect = DetectJson,
           .read = [](const RowRange& range, const Layout& layout,

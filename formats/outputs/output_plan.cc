@@ -11,7 +11,7 @@ namespace {
 
 bool IsWritten(std::string_view name) {
   const TableFormat* const format = FindTableFormat(name);
-  return format != nullptr && format->write != nullptr;
+  return format != nullptr && format->write != nullptr && !format->is_internal;
 }
 
 void ExpectFormat(std::string_view name) {
@@ -67,7 +67,9 @@ OutputPlan PlanOutput(raw::OutputOptions asked, const OutputFlags& flags) {
     asked.delimiter = 0;
     asked.quoting = true;
   }
-  if (!asked.format.empty()) ExpectFormat(asked.format);
+  const bool is_internal = asked.feeds_next_step && FindTableFormat(asked.format) != nullptr &&
+                           FindTableFormat(asked.format)->is_internal;
+  if (!asked.format.empty() && !is_internal) ExpectFormat(asked.format);
   asked.compression = ChooseCompression(asked.compression, flags);
   const bool is_container =
       !asked.format.empty() && FindTableFormat(asked.format)->container != Container::kNone;

@@ -9,6 +9,7 @@
 #include "common/errors/error.h"
 #include "common/errors/stated_limits.h"
 #include "common/text/text.h"
+#include "formats/batches/packet.h"
 
 namespace faro {
 namespace {
@@ -121,6 +122,7 @@ Container ContainerByMagic(std::string_view head) {
     return Container::kParquet;
   if (head.size() > 3 && head.starts_with("SEQ") && head[3] >= 4 && head[3] <= 6)
     return Container::kSequence;
+  if (head.starts_with(batches::kMagic)) return Container::kBatches;
   return Container::kNone;
 }
 

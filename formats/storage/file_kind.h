@@ -7,7 +7,7 @@
 namespace faro {
 
 // The formats that are not streams of text, and that compress their own parts.
-enum class Container : uint8_t { kNone, kParquet, kSequence };
+enum class Container : uint8_t { kNone, kParquet, kSequence, kBatches };
 
 struct FileKind {
   Codec codec = Codec::kNone;

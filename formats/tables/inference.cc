@@ -209,9 +209,9 @@ class Inquiry {
   ColumnType LikeliestType() const {
     if (guess_ == Guess::kNone) return column_.type;
     const uint64_t dates = std::max(dates_.Fitting() + yearless_, patterned_);
-    // Parquet says when a column is text, so digits there are no numbers.
-    const bool is_text = column_.cell_type.kind == raw::CellKind::kText &&
-                         !column_.cell_type.stored.empty() && MayBeText();
+
+    const bool is_text =
+        column_.cell_type.kind == raw::CellKind::kText && column_.cell_type.declared && MayBeText();
     const uint64_t numbers = is_text ? 0 : numbers_.Fitting();
     if (2 * patterned_ > values_) return ColumnType::kDate;
     const bool is_date = guess_ == Guess::kDateOrNumber ? dates >= numbers : dates > numbers;

@@ -117,7 +117,7 @@ void Table::ReadOn(const std::string& sought) {
 
 std::vector<uint32_t> Table::WholeRow(const TableFormat& output, bool spread) {
   const bool passes_rows =
-      !spread && output.names_fields &&
+      !spread && output.holds_rows &&
       std::ranges::all_of(parts_, [&](const Part& part) { return part.format == &output; });
   if (!passes_rows) ReadOn("");
   std::vector<uint32_t> whole;
@@ -146,10 +146,8 @@ raw::CellType Table::TypeOf(uint32_t column) const {
     marked = marked || place || part.format->names_fields;
     if (!place && part.format->names_fields && !IsOfFolders(column)) continue;
     const raw::CellType own = place ? part.shape.types[*place] : raw::CellType();
-    // Marks tell JSON's values apart, whichever kind each file has first.
-    const bool agrees =
-        !type || own == *type || (part.format->names_fields && part.format == parts_[0].format);
-    type = agrees ? type.value_or(own) : raw::CellType();
+    const bool unites = part.format->names_fields && part.format == parts_[0].format;
+    type = !type || own == *type ? own : unites ? part.format->unite(*type, own) : raw::CellType();
   }
   raw::CellType settled = type.value_or(raw::CellType());
   settled.marked = marked;

@@ -68,10 +68,10 @@ raw::OutputOptions TablePlanner::LikeInput(const Opened& opened, Destination des
   const auto& [file, format, shape] = table.Parts()[0];
   if (format->container == Container::kNone)
     return {shape.format, shape.dialect.delimiter, shape.dialect.quoting};
-  return {std::string(format->write == nullptr ||
-                              (output_.is_printed && destination == Destination::kOutput)
-                          ? format->as_text
-                          : format->name)};
+  const bool is_for_user = destination == Destination::kOutput;
+  const bool as_text =
+      format->write == nullptr || (is_for_user && (output_.is_printed || format->is_internal));
+  return {std::string(as_text ? format->as_text : format->name)};
 }
 
 raw::TableInfo TablePlanner::InfoOf(uint32_t number) const {

@@ -58,7 +58,7 @@ class Survey {
     type.kind = kind_ == CellKind::kUnknown ? CellKind::kText : kind_;
     type.places = static_cast<uint8_t>(std::min(places_, kMostDecimalDigits));
     // JSON's numbers have any length.
-    if (kind_ == CellKind::kReal && !fits_double_ && !output.names_fields) {
+    if (kind_ == CellKind::kReal && !fits_double_ && !output.holds_rows) {
       type.kind =
           whole_digits_ + places_ <= kMostDecimalDigits ? CellKind::kDecimal : CellKind::kText;
     }
@@ -126,7 +126,7 @@ void SurveyTypes(const Table& table, const std::vector<Layout>& layouts,
   for (auto& [request, column] : columns) {
     const CellKind kind = column.cell_type.kind;
     if (!request.written || request.bucket != raw::TimeUnit::kNone ||
-        (kind != CellKind::kUnknown && (kind != CellKind::kJson || output.names_fields)))
+        (kind != CellKind::kUnknown && (kind != CellKind::kJson || output.holds_rows)))
       continue;
     surveys.emplace_back(column.cell, Survey(column, has_comma && kind != CellKind::kJson));
   }

@@ -32,6 +32,8 @@ class DateParser : Scanner {
   std::optional<Number> Parse(std::string& scratch) {
     if (!(StartsWithTime() ? TakeTimeThenDate() : TakeDateThenTime()) || !rest.empty()) return {};
     notes_.zone = zone_.Abbreviation();
+    notes_.has_day = count_ != 0;
+    notes_.has_zone = zone_.WasGiven();
     return SecondsAsNumber(zone_.ToUtc(seconds_), fraction_, scratch);
   }
 
@@ -148,6 +150,7 @@ class DateParser : Scanner {
     zone_.Take(*this);
     const int of_day = 3600 * *hour + 60 * *minute + *second;
     seconds_ += of_day;
+    notes_.has_time = true;
     return of_day <= 24 * 3600;
   }
 
@@ -171,7 +174,10 @@ std::optional<Number> ParseDate(std::string_view text, bool day_first, std::stri
                                 int century, DateNotes* notes) {
   DateNotes taken;
   std::optional<Number> seconds = DateParser(text, day_first, century, taken).Parse(scratch);
-  if (!seconds) seconds = ParseLengthOfTime(text, scratch);
+  if (!seconds) {
+    seconds = ParseLengthOfTime(text, scratch);
+    taken.has_day = false;
+  }
   if (!seconds || notes == nullptr) return seconds;
   *notes = taken;
   if (text.find_first_not_of("0123456789:.") == std::string_view::npos &&

@@ -20,6 +20,9 @@ struct DateNotes {
   bool year_may_be_day = false;  // As in Mar-24.
   int clock_parts = 0;           // Of a time or a length with no date.
   const ZoneName* zone = nullptr;
+  bool has_day = false;
+  bool has_time = false;
+  bool has_zone = false;
 };
 
 // Reads a trimmed cell as exact seconds since 1970, which borrow from `scratch`. It takes ISO 8601,

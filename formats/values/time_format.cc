@@ -76,8 +76,14 @@ std::optional<Number> ParseDateAs(std::span<const std::string> patterns, std::st
     const auto fraction = static_cast<int64_t>((nanoseconds % kSecond + kSecond) % kSecond);
     auto seconds = static_cast<int64_t>((nanoseconds - fraction) / kSecond);
     if (seconds >= kFurthest || seconds <= -kFurthest) continue;
-    notes = {.zone = zone.Abbreviation()};
-    if (letters.find_first_of("yD") != std::string::npos) {
+    const auto has_any = [&](const char* some) {
+      return letters.find_first_of(some) != std::string::npos;
+    };
+    notes = {.zone = zone.Abbreviation(),
+             .has_day = has_any("YymbBdeDFs"),
+             .has_time = has_any("HIMSTRs"),
+             .has_zone = has_any("zZ")};
+    if (has_any("yD")) {
       const cctz::civil_second read = cctz::civil_second() + seconds;
       notes.guessed_year = FullYear(static_cast<int>(read.year() % 100), century);
       seconds = cctz::civil_second(notes.guessed_year, read.month(), read.day(), read.hour(),

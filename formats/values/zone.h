@@ -24,6 +24,10 @@ class Zone {
   // Null unless it was an abbreviation.
   const ZoneName* Abbreviation() const { return abbreviation_; }
 
+  bool WasGiven() const {
+    return seconds_east_ != 0 || abbreviation_ != nullptr || !place_.empty();
+  }
+
  private:
   bool TakeOffset(Scanner& in);
 

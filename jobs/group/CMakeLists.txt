@@ -11,6 +11,11 @@ faro_add_job(faro_job_group
   join_builder.cc
   options.cc
   program.cc
+  python/applier.cc
+  python/binding.cc
+  python/interpreter.cc
+  python/row_packets.cc
+  python/values.cc
   query_builder.cc
   record_maker.cc
   records.cc
@@ -22,8 +27,8 @@ faro_add_job(faro_job_group
   table_mapper.cc
   value_bag.cc
   ${operations})
-faro_offer(faro_job_group PRIVATE jobs/group)
-target_link_libraries(faro_job_group PRIVATE faro_values)
+faro_offer(faro_job_group PRIVATE jobs/group formats/batches/packet.h)
+target_link_libraries(faro_job_group PRIVATE faro_commands faro_files faro_values)
 faro_compile_by_folder(faro_job_group)
 # It is not among the jobs that `faro run` lists, since only its own command can set it up.
 set_target_properties(faro_job_group PROPERTIES

@@ -4,6 +4,8 @@
 
 #include "common/errors/error.h"
 #include "formats/values/cell_reader.h"
+#include "formats/values/kinds.h"
+#include "jobs/group/options.h"
 
 namespace faro::group {
 namespace {
@@ -31,6 +33,18 @@ void CheckClock(const Column& column, const std::string& flag, const Gap& gap) {
   throw UsageError(start + "is sorted as text", "sort by a date or a number first");
 }
 
+ColumnType TypeFor(raw::CellKind kind) {
+  using enum raw::CellKind;
+  if (kind == kText || kind == kBool) return ColumnType::kText;
+  return kind == kDate || kind == kTime ? ColumnType::kDate : ColumnType::kNumber;
+}
+
+// For the formats that keep types. A given one counts if it holds the values as they are written.
+void Widen(raw::CellType& type, raw::CellKind given) {
+  if (!type.stored.empty() || WiderKind(type.kind, given) != given) return;
+  type.kind = given;
+}
+
 // A pattern is about text, and so is equality with a word.
 Guess GuessFor(const raw::CellTest& test) {
   if (test.op == Operator::kMatches || test.op == Operator::kDiffers) return Guess::kNone;
@@ -45,12 +59,24 @@ Guess GuessFor(const raw::CellTest& test) {
 
 }  // namespace
 
-Binder::Binder(raw::Table& table, std::string time_zone, Query& query)
+Binder::Binder(raw::Table& table, const Options& options, Query& query)
     : table_(table),
       names_{[&table](std::string_view name) { return table.Find(name); },
              [&table](std::string_view name, std::string_view flag) { table.Require(name, flag); }},
-      time_zone_(std::move(time_zone)),
-      query_(query) {}
+      time_zone_(options.time_zone),
+      query_(query) {
+  for (const auto& [name, kind] : options.types) {
+    // A later step need not have the column, and one side of a join may lack it.
+    const bool is_needed = options.is_first && !options.join;
+    if (const auto index = is_needed ? table.Require(name, "--types") : table.Find(name))
+      given_[*index] = kind;
+  }
+}
+
+std::optional<raw::CellKind> Binder::GivenKind(uint32_t index) const {
+  const auto found = given_.find(index);
+  return found != given_.end() ? std::optional(found->second) : std::nullopt;
+}
 
 std::vector<KeyColumn> Binder::ResolveKeys(const std::vector<std::string>& texts, const Use& use) {
   std::vector<KeyColumn> keys;
@@ -75,7 +101,10 @@ void Binder::BindKeys(const std::vector<std::string>& by, const std::vector<std:
   query_.sort = ResolveKeys(sort, use);
 }
 
-raw::ColumnRequest Binder::Wanted(const ColumnSpec& spec, const Use& use) const {
+raw::ColumnRequest Binder::Wanted(ColumnSpec spec, const Use& use) const {
+  if (const auto given = GivenKind(spec.index);
+      given && !spec.type && use.takes_type && !use.is_arithmetic)
+    spec.type = TypeFor(*given);
   const std::string& name = Info().names[spec.index];
   const bool has_bucket = spec.bucket != raw::TimeUnit::kNone;
   const bool is_text = spec.type && IsReadAsText(*spec.type);
@@ -199,7 +228,14 @@ void Binder::UseClock(const std::string& flag, const Gap& gap) {
 }
 
 std::vector<Column> Binder::Settle(bool whole) {
-  const std::vector<Column> settled = table_.Choose(requests_, whole);
+  std::vector<Column> settled = table_.Choose(requests_, whole);
+  for (Column& column : settled) {
+    const raw::ColumnRequest& request = requests_[column.cell];
+    if (const auto given = GivenKind(request.index);
+        given && request.written && request.bucket == raw::TimeUnit::kNone &&
+        column.cell_type.kind != raw::CellKind::kUnknown)
+      Widen(column.cell_type, *given);
+  }
   passes_rows_ = std::ranges::any_of(
       settled, [](const Column& column) { return column.cell_type.kind == raw::CellKind::kRow; });
   const auto settle = [&](Column& column) {

@@ -3,11 +3,15 @@
 
 #include <faro/raw/table.h>
 
+#include <map>
+
 #include "jobs/group/column_spec.h"
 #include "jobs/group/gap.h"
 #include "jobs/group/query.h"
 
 namespace faro::group {
+
+struct Options;
 
 // What one flag does with its columns.
 struct Use {
@@ -50,12 +54,15 @@ struct Use {
 // name. Everything here throws a usage Error.
 class Binder {
  public:
-  Binder(raw::Table& table, std::string time_zone, Query& query);
+  Binder(raw::Table& table, const Options& options, Query& query);
 
   const raw::TableInfo& Info() const { return table_.Info(); }
   const ColumnNames& Names() const { return names_; }
   uint32_t IndexOf(const Column& column) const { return requests_[column.cell].index; }
   raw::TimeUnit BucketOf(const Column& column) const { return requests_[column.cell].bucket; }
+
+  // From --types.
+  std::optional<raw::CellKind> GivenKind(uint32_t index) const;
 
   // Once it is settled: whether each JSON row is written whole, as one cell.
   bool PassesRows() const { return passes_rows_; }
@@ -90,12 +97,13 @@ class Binder {
 
  private:
   std::vector<KeyColumn> ResolveKeys(const std::vector<std::string>& texts, const Use& use);
-  raw::ColumnRequest Wanted(const ColumnSpec& spec, const Use& use) const;
+  raw::ColumnRequest Wanted(ColumnSpec spec, const Use& use) const;
   Column Add(raw::ColumnRequest request);
 
   raw::Table& table_;
   ColumnNames names_;
   std::string time_zone_;
+  std::map<uint32_t, raw::CellKind> given_;  // By column.
   Query& query_;
   std::vector<raw::ColumnRequest> requests_;
   bool passes_rows_ = false;

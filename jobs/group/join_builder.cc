@@ -27,9 +27,9 @@ class JoinBuilder {
         flag_(option.is_as_of ? "--as-of" : "--join"),
         query_(query),
         join_(join),
-        own_(table, options.time_zone, query),
+        own_(table, options, query),
         joined_table_(host, ChoiceOfJoined(options, option)),
-        joined_(joined_table_, options.time_zone, join.joined) {}
+        joined_(joined_table_, options, join.joined) {}
 
   Result Build() {
     own_.BindKeys(options_.by, options_.sort, true);

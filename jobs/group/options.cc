@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "common/errors/error.h"
+#include "common/text/text.h"
 #include "jobs/group/added_column.h"
 
 namespace faro::group {
@@ -54,7 +55,45 @@ std::optional<JoinOption> ReadJoin(const StepFlags& flags, const Options& option
                     is_inner, within ? std::optional(ParseGap(*within, "--within")) : std::nullopt};
 }
 
+std::optional<ApplyOption> ReadApply(const StepFlags& flags, const Options& options,
+                                     const Settings& settings) {
+  const std::optional<std::string> function = flags.One("--apply");
+  if (!function) return std::nullopt;
+  if (!options.aggregates.empty() || !options.added.empty() || !options.command.empty()) {
+    throw UsageError(fmt::format("--apply cannot share a step with {}",
+                                 !options.command.empty() ? "--exec"
+                                 : options.added.empty()  ? "--agg"
+                                                          : options.added.begin()->first),
+                     "put --then between them, and give the second its own --by and --sort");
+  }
+  const std::string unit = flags.One("--apply-to").value_or("groups");
+  return ApplyOption{*function,
+                     unit != "rows",
+                     unit == "batches",
+                     settings.Get("python", ""),
+                     settings.Get("folder", ""),
+                     !settings.Get("skips", "").empty()};
+}
+
 }  // namespace
+
+std::vector<GivenType> ReadTypes(const Settings& settings) {
+  using enum raw::CellKind;
+  static const std::map<std::string, raw::CellKind> kKinds = {
+      {"int", kInteger}, {"float", kReal}, {"decimal", kDecimal}, {"str", kText},
+      {"bool", kBool},   {"date", kDate},  {"datetime", kTime}};
+  std::vector<GivenType> types;
+  for (const std::string& text : ValuesOf(settings, "--types")) {
+    const size_t equals = text.rfind('=');
+    const auto kind = kKinds.find(Fold(text.substr(equals + 1)));
+    if (equals == std::string::npos || kind == kKinds.end()) {
+      throw UsageError("--types takes COLUMN=TYPE, not " + ShellQuote(text),
+                       "a type is int, float, decimal, str, bool, date or datetime");
+    }
+    types.push_back({text.substr(0, equals), kind->second});
+  }
+  return types;
+}
 
 Texts ValuesOf(const Settings& settings, std::string_view flag) {
   Texts values;
@@ -93,6 +132,7 @@ Options ReadOptions(const Settings& settings, size_t step) {
                                  options.added.empty() ? "--select" : options.added.begin()->first),
                      "put --then between them, to make two steps");
   }
+  options.apply = ReadApply(flags, options, settings);
   return options;
 }
 

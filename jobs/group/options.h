@@ -20,10 +20,26 @@ struct JoinOption {
   std::optional<Gap> within;
 };
 
+// Rows go to Python: to a function, or with none into the output, for the package to read.
+struct ApplyOption {
+  std::string function;
+  bool takes_groups = false;
+  bool takes_columns = false;  // As Arrow has them, and not as rows.
+  std::string python;
+  std::string folder;
+  bool skips_bad_records = false;
+};
+
+struct GivenType {
+  std::string column;
+  raw::CellKind kind = raw::CellKind::kText;
+};
+
 struct Options {
   // Whether a row's output depends on the others of its group.
   bool LooksAtGroups() const {
-    return top != 0 || !aggregates.empty() || !added.empty() || join || !command.empty();
+    return top != 0 || !aggregates.empty() || !added.empty() || join || !command.empty() ||
+           (apply && apply->takes_groups);
   }
   bool WritesWholeRows() const { return aggregates.empty() && selected.empty(); }
 
@@ -37,11 +53,13 @@ struct Options {
   std::optional<Gap> session;  // Only with aggregates.
   std::optional<JoinOption> join;
   std::string command;
+  std::optional<ApplyOption> apply;
   Texts having;
 
   // These follow from the step's place among the others.
   Texts folders;
   std::string time_zone;
+  std::vector<GivenType> types;
   bool is_first = true;
   bool is_last = true;
   bool writes_buckets = true;   // If not, a time of --by stays whole for the next step.
@@ -51,6 +69,8 @@ struct Options {
 // Each flag is a setting of its own name, with a NUL after each value. In a step after the first,
 // the step's number and a space come before the name.
 Texts ValuesOf(const Settings& settings, std::string_view flag);
+
+std::vector<GivenType> ReadTypes(const Settings& settings);
 
 // Of one of the user's steps, from 1. Throws a usage Error.
 Options ReadOptions(const Settings& settings, size_t step);

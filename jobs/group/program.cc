@@ -4,6 +4,7 @@
 #include "formats/values/key_reader.h"
 #include "jobs/group/aggregator.h"
 #include "jobs/group/join.h"
+#include "jobs/group/python/applier.h"
 #include "jobs/group/query_builder.h"
 #include "jobs/group/rows.h"
 #include "jobs/group/steps.h"
@@ -59,7 +60,7 @@ class GroupProgram final : public raw::Program {
     plan_ = BuildPlan(options_, host);
     const ResultOrder given = raw::Decode<StepPlan>(host.EarlierPlan()).order;
     const bool only_filters = query_.by.empty() && !options_.LooksAtGroups() &&
-                              (!options_.is_first || !options_.where.empty());
+                              (!options_.is_first || !options_.where.empty() || options_.apply);
     plan_.shuffles = plan_.join || (!only_filters && !IsInOrder(query_, given));
     if (plan_.shuffles) {
       host.SetInput({.collector = CollectorFor(query_)});
@@ -74,6 +75,10 @@ class GroupProgram final : public raw::Program {
                      .skips_shuffle = true});
       plan_.order.cut_width = given.cut_width;
       if (only_filters && options_.WritesWholeRows()) plan_.order.keys = given.keys;
+    }
+    if (options_.apply) {
+      plan_.order = {};
+      CheckFunction(*options_.apply, host);
     }
     host.SetPlan(raw::Encode(plan_));
   }
@@ -103,6 +108,14 @@ class GroupProgram final : public raw::Program {
         for (joiner.BeginGroup(); group.Open(); group.Advance()) joiner.Add(group.CurrentRecord());
       });
       joiner.Finish();
+    } else if (options_.apply) {
+      Applier applier(*options_.apply, query_.passing.value_or(Passing()), host, out);
+      ForEachGroup(host, in, [&](auto& group) {
+        ForEachInTop(group,
+                     [&](const Record& record, uint64_t /*number*/) { applier.Add(record); });
+        applier.EndGroup();
+      });
+      applier.Finish();
     } else if (query_.aggregates.empty()) {
       RowWriter rows(query_, host, out);
       ForEachGroup(host, in, [&](auto& group) {

@@ -50,6 +50,24 @@ struct Computed {
   std::string argument;
 };
 
+// A column as Python gets it.
+struct Passed {
+  Column column;
+  raw::CellKind kind = raw::CellKind::kText;
+  uint32_t places = 0;    // Of a decimal.
+  bool is_given = false;  // Whether the user gave the kind.
+  bool is_key = false;
+  bool is_sorted = false;  // If so, the maps have checked its cells.
+  bool opens_key = false;  // If so, its cell is read from there, and is not written twice.
+};
+
+// What Python gets of each row.
+struct Passing {
+  std::vector<Passed> columns;
+  uint32_t row_width = 0;      // The columns after these are only for the key.
+  std::vector<uint32_t> keys;  // Among the columns.
+};
+
 // What is made of the rows of one table.
 struct Query {
   bool Has(Part::Kind kind) const { return std::ranges::count(parts, kind, &Part::kind) != 0; }
@@ -68,6 +86,9 @@ struct Query {
   std::vector<Computed> aggregates;
   std::string session_gap;  // As Gap::number.
   std::vector<Computed> added;
+
+  std::optional<Passing> passing;
+  std::vector<Column> checked;  // A row is bad unless these fit their types.
 };
 
 struct Join {
@@ -100,6 +121,8 @@ struct StepPlan {
   std::vector<std::string> cuts;  // The least group key of each reducer after the first.
   bool shuffles = true;
   ResultOrder order;
+  // After a function: the form of the job's input, which its output follows.
+  std::optional<raw::OutputOptions> like_input;
 };
 
 }  // namespace faro::group

@@ -6,6 +6,7 @@
 
 #include "common/errors/error.h"
 #include "jobs/group/added_column.h"
+#include "jobs/group/python/binding.h"
 
 namespace faro::group {
 namespace {
@@ -27,10 +28,11 @@ raw::TableChoice ChoiceFor(const Options& options) {
   for (const FunctionCall& call : options.aggregates) add({call.columns});
   return {.expected = {names.begin(), names.end()},
           .whole = options.WritesWholeRows(),
-          .spread = options.writes_buckets && std::ranges::any_of(options.by, MayHaveBucket),
-          .destination = options.is_last           ? kOutput
-                         : options.command.empty() ? kNextStep
-                                                   : kCommand};
+          .spread = options.apply ||
+                    (options.writes_buckets && std::ranges::any_of(options.by, MayHaveBucket)),
+          .destination = options.is_last || options.apply ? kOutput
+                         : options.command.empty()        ? kNextStep
+                                                          : kCommand};
 }
 
 // Whether each period of the first unit lies within one of the second.
@@ -46,7 +48,7 @@ raw::CellType TypeOf(const Computed& computed) {
 class QueryBuilder {
  public:
   QueryBuilder(const Options& options, raw::Table& table, Query& query)
-      : options_(options), query_(query), binder_(table, options.time_zone, query) {}
+      : options_(options), query_(query), binder_(table, options, query) {}
 
   Result Build() {
     query_.top = options_.top;
@@ -212,10 +214,18 @@ std::vector<KeyColumn> KeysInResult(const Query& query, const Binder& binder,
 StepPlan BuildPlan(const Options& options, raw::Host host) {
   raw::Table table(host, ChoiceFor(options));
   StepPlan plan;
+  plan.like_input = raw::Decode<StepPlan>(host.EarlierPlan()).like_input;
+  if (options.apply) {
+    if (!plan.like_input) plan.like_input = table.Info().like_input;
+    BindPassing(options, host, table, plan.query);
+    host.SetOutput({.feeds_next_step = !options.is_last});
+    return plan;
+  }
   Result result = !table.Info().has_rows ? ResultOfNothing(options, plan.query)
                   : options.join         ? BuildJoin(options, host, table, plan)
                                          : QueryBuilder(options, table, plan.query).Build();
-  raw::OutputOptions output = table.Info().like_input;
+  raw::OutputOptions output =
+      options.is_last && plan.like_input ? *plan.like_input : table.Info().like_input;
   if (table.Info().has_headings) output.headings = std::move(result.headings);
   output.types = std::move(result.types);
   output.lazy = !options.folders.empty();

@@ -6,12 +6,12 @@ using enum Part::Kind;
 
 RecordMaker::RecordMaker(const Query& query, const std::vector<std::string>& cuts, raw::Host host)
     : query_(query),
-      task_(host.TaskNumber()),
+      host_(host),
       groups_are_cells_(query.by.size() == 1 && query.by[0].column.type == ColumnType::kText &&
                         !query.by[0].descending),
       partitioner_(cuts),
       batch_(host),
-      fixed_room_(raw::kMaxVarintSize * (query.written.size() + 2 * query.parts.size() + 4)),
+      fixed_room_(raw::kMaxVarintSize * (query.written.size() + 2 * query.parts.size() + 8)),
       start_(query) {}
 
 std::span<const uint16_t> RecordMaker::Read(const raw::Rows& rows) {
@@ -36,6 +36,7 @@ std::span<const uint16_t> RecordMaker::Read(const raw::Rows& rows) {
                                             : batch_.Sizes(part.column));
   }
   if (query_.clock) clocks_ = batch_.Operands(*query_.clock);
+  for (const Column& column : query_.checked) batch_.Sizes(column);
   return batch_.SoundRows();
 }
 
@@ -55,7 +56,7 @@ std::string_view RecordMaker::GroupKey(std::string_view group) {
 // Tasks are numbered in input order.
 void RecordMaker::AddOrder(std::string_view sort_key, ByteBuilder& order) {
   order.Add(sort_key);
-  order.AddOrdered(std::tuple(task_, ++ordered_));
+  order.AddOrdered(std::tuple(host_.TaskNumber(), ++ordered_));
 }
 
 // It goes on to the size of the group's key and the clock, which open the value.
@@ -101,6 +102,7 @@ inline size_t RecordMaker::RoomForKey(size_t row) const {
     if (sizes_[i] != nullptr) add_sized(KeyOf(i, row));
   }
   out = raw::Copy(out, folder);
+  if (query_.passing) out = PutPlace(out, host_.PlaceOf(batch_.TextAt(row)));
   for (const uint32_t cell : query_.written) out = raw::PutCell(out, cells[cell]);
   return {record, key_size, static_cast<uint32_t>(out - record) - key_size};
 }

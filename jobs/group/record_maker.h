@@ -50,7 +50,7 @@ class RecordMaker {
   char* PutKey(char* out, size_t row, uint32_t& key_size) const;
 
   const Query& query_;
-  int task_;
+  raw::Host host_;
   bool groups_are_cells_;
   raw::RangePartitioner partitioner_;
   RowBatch batch_;

@@ -2,7 +2,8 @@
 //
 // A key is the sort bytes of the group's columns and then of the sort's. A value opens with the
 // size of the first part, and then the clock's operand if the query has one. It goes on with a
-// summary for an Aggregator, or else with a PartInput for each part and then the row's start.
+// summary for an Aggregator, or else with a PartInput for each part and then the row's start. For
+// Python, the row's place in the input comes before its start.
 #pragma once
 
 #include <faro/raw/writer.h>
@@ -43,6 +44,18 @@ inline const char* PayloadOf(const raw::Record& record) {
   const char* value = record.data + record.key_size;
   raw::GetVarint(value);
   return value;
+}
+
+inline char* PutPlace(char* out, InputPlace place) {
+  out = raw::PutVarint(out, static_cast<uint32_t>(place.file));
+  std::memcpy(out, &place.offset, sizeof place.offset);
+  return out + sizeof place.offset;
+}
+
+inline InputPlace GetPlace(const char*& at) {
+  InputPlace place{raw::GetVarint(at)};
+  std::memcpy(&place.offset, std::exchange(at, at + sizeof place.offset), sizeof place.offset);
+  return place;
 }
 
 // Reads a padded cell that is to be added or subtracted. Throws as CellReader::Read does.

@@ -35,7 +35,7 @@ void LimitCuts(std::vector<Options>& steps) {
     const bool only_sorts = step.by.empty() && !step.LooksAtGroups();
     if (only_sorts && step.sort.empty()) continue;
     const std::string own = Spelling(only_sorts ? step.sort : step.by);
-    if (!wanted.empty() && step.command.empty() && own.starts_with(wanted + ',')) {
+    if (!wanted.empty() && step.command.empty() && !step.apply && own.starts_with(wanted + ',')) {
       step.cut_width = static_cast<size_t>(std::ranges::count(wanted, ',')) + 1;
     } else {
       wanted = own;
@@ -62,10 +62,21 @@ std::vector<Options> PlanSteps(const Settings& settings) {
     steps.push_back(std::move(options));
   }
   const Texts folders = ValuesOf(settings, "--partition-by");
-  if (!having.empty() || !steps.back().command.empty() || (steps.back().join && !folders.empty()))
+  if (!having.empty() || !steps.back().command.empty() || steps.back().apply ||
+      (steps.back().join && !folders.empty()))
     steps.push_back({.where = having});
+  for (const std::string& unit : ValuesOf(settings, "--deliver")) {
+    if (const Options& last = steps.back();
+        last.LooksAtGroups() || !last.by.empty() || !last.sort.empty())
+      steps.emplace_back();
+    steps.back().apply = {.takes_columns = unit == "batches"};
+  }
   steps.back().folders = folders;
+  std::vector<GivenType> types = ReadTypes(settings);
   for (Options& step : steps) {
+    step.types = types;
+    // What a function or a command gives back has types of its own.
+    if (step.apply || !step.command.empty()) types.clear();
     for (const std::string& zone : ValuesOf(settings, "--time-zone")) step.time_zone = zone;
     step.is_first = &step == &steps.front();
     step.is_last = &step == &steps.back();

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "common/protocol/job_folder.h"
 #include "formats/any_file.h"
 
@@ -122,6 +124,9 @@ proto::Problem ActiveJob::Blame(const TaskId& task, uint32_t tries, proto::Probl
     problem.set_message(fmt::format("{} failed{}: {}", NameOf(task), times, problem.message()));
   }
   problem.set_kind(proto::Problem::FATAL);
+  if (const proto::Place& place = problem.place();
+      place.has_file_number() && std::cmp_less(place.file_number(), Inputs().size()))
+    problem.mutable_place()->set_path(Inputs()[static_cast<int>(place.file_number())].path());
   if (problem.input().empty()) problem.set_input(InputOf(task));
   return problem;
 }

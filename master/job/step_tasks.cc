@@ -49,6 +49,7 @@ void StepTasks::Describe(const TaskId& id, proto::TaskSpec& task) const {
     return;
   }
   task.set_reducers(plan_.reducers());
+  task.set_maps(static_cast<uint32_t>(splits_.size()));
   task.set_plan(plan_.plan());
   task.set_io_plan(plan_.io_plan());
   if (plan_.has_cutoff()) *task.mutable_trace()->mutable_cutoff() = plan_.cutoff();

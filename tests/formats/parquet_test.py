@@ -5,8 +5,8 @@ import shutil
 import unittest
 from decimal import Decimal
 
-from tables import TableTest, rerun_in
-from workbench import FARO, built_job
+from tables import TableTest
+from workbench import FARO, built_job, rerun_in
 
 rerun_in("parquet-peers")
 

@@ -5,8 +5,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tables import TableTest, rerun_in
-from workbench import ROOT
+from tables import TableTest
+from workbench import ROOT, rerun_in
 
 rerun_in("spark")
 

@@ -1,22 +1,8 @@
 """Runs `faro group` on a file of any format."""
 
-import os
-import sys
+from workbench import WorkbenchTest
 
-from workbench import FARO, ROOT, WorkbenchTest
-
-SKIPPED = 77
 DOUBT = "[doubtful-guess]"
-
-
-def rerun_in(environment):
-    """Goes on under the Python of one of the environments of scripts/test --all."""
-    python = ROOT / "build" / environment / "bin/python"
-    if not python.exists() or not (FARO.parent / "lib/faro/faro-arrow").exists():
-        print(f"skipped: it needs Parquet and {python}; scripts/test --all adds them")
-        sys.exit(SKIPPED)
-    if not os.path.samefile(sys.executable, python):
-        os.execv(python, [python, "-B", *sys.argv])
 
 
 class TableTest(WorkbenchTest):

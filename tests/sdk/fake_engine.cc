@@ -58,7 +58,8 @@ class Task {
              .set_plan = SetPlan,
              .fail = Fail,
              .serve = Serve,
-             .lend = Lend};
+             .lend = Lend,
+             .annotate = [](void* /*self*/, const InputPlace* /*place*/, raw::Text /*detail*/) {}};
     opening = &define;
     Check(detail::ExportedProgram::Open<Define>(&host_, &job_));
     outcome.traits = job_.traits;

@@ -110,7 +110,7 @@ TableOptions IoPlanner::OptionsFor(const raw::TableChoice& choice) const {
   options.comment = "";
   options.escape = '"';
   options.ragged = false;
-  if (!fed.command.empty()) return options;
+  if (!fed.command.empty() || fed.format.empty()) return options;
   options.format = fed.format;
   options.header = !fed.headings.empty();
   if (fed.delimiter != 0) options.delimiter = fed.delimiter;
@@ -183,8 +183,8 @@ void IoPlanner::Finish(bool is_last_step, proto::TaskResult& result) {
   }
   if (task_.step() == 0 && spec_.has_trace() && spec_.trace().limit() != 0) FindCutoff(result);
   const bool feeds = asked_output_.feeds_next_step;
-  if (feeds ? is_last_step || asked_output_.format.empty() : !asked_output_.command.empty())
-    throw FatalError("only a table can feed another step, and only such a table a command");
+  if (feeds ? is_last_step : !asked_output_.command.empty())
+    throw FatalError("only a step with another after it can feed that a table, or a command");
   plan_.output = PlanOutput(asked_output_, feeds ? OutputFlags() : OutputFlagsOf(is_last_step));
   plan_.output.one_file = spec_.one_file() && !feeds;
   plan_.output.command_folder = spec_.client_folder();

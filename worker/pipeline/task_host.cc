@@ -16,13 +16,8 @@ using raw::Text;
 
 constexpr size_t kLongestMessage = 4 * kKiB;
 constexpr size_t kLongestCounterName = 256;
-
-Error AsWorded(const detail::Failure& failure, const std::string& message, Error::Kind kind) {
-  Error error(message, std::string(failure.hint.View()), kind);
-  error.input = failure.input.View();
-  if (failure.log.data != nullptr) error.log = failure.log.View();
-  return error;
-}
+constexpr size_t kLongestDetail = 256 * kKiB;
+constexpr size_t kMostPrinted = kMiB;
 
 template <class Work>
 bool Call(void* self, Work work) {
@@ -65,6 +60,21 @@ detail::HostApi TaskHost::MakeApi() {
   api.table = [](void* self) {
     const TaskInput& input = static_cast<TaskHost*>(self)->input_;
     return input.CurrentSlice() != nullptr ? input.TableOf(*input.CurrentSlice()).value_or(0) : 0;
+  };
+  api.input_number = [](void* self) {
+    const proto::Slice* const slice = static_cast<TaskHost*>(self)->input_.CurrentSlice();
+    return slice != nullptr ? slice->file_number() : 0;
+  };
+  api.maps = task_.maps();
+  api.earlier_attempts = task_.earlier_attempts();
+  api.print = [](void* self, Text text) {
+    return Call(self, [&](TaskHost& host) { host.Print(text.View()); });
+  };
+  api.annotate = [](void* self, const InputPlace* place, Text detail) {
+    Call(self, [&](TaskHost& host) {
+      if (place != nullptr) host.blamed_ = *place;
+      if (detail.size <= kLongestDetail) host.detail_ = detail.View();
+    });
   };
   api.setting = [](void* self, Text name) {
     Text value{};
@@ -220,7 +230,8 @@ void TaskHost::Expect(bool succeeded) const {
 
 ProblemError TaskHost::AtCurrentLine(const Error& error) const {
   proto::Problem problem = ProblemOf(error);
-  if (auto line = vitals_.CurrentLine(task_)) *problem.mutable_place() = std::move(*line);
+  if (auto line = vitals_.CurrentLine(task_); line && !error.place)
+    *problem.mutable_place() = std::move(*line);
   return ProblemError(std::move(problem));
 }
 
@@ -323,6 +334,13 @@ void TaskHost::Warn(std::string_view code, std::string_view message, std::string
   warning.set_count(warning.count() + 1);
 }
 
+void TaskHost::Print(std::string_view text) {
+  proto::Printed& printed = *result_.mutable_printed();
+  const size_t kept = std::min(text.size(), kMostPrinted - printed.out().size());
+  printed.mutable_out()->append(text.substr(0, kept));
+  printed.set_omitted_bytes(printed.omitted_bytes() + text.size() - kept);
+}
+
 void TaskHost::RaiseDoubt(const Doubt& doubt) {
   if (io_plan_.strict) {
     const Error error =
@@ -353,15 +371,23 @@ void TaskHost::SkipLine(std::string_view reason) {
 
 ProblemError TaskHost::ErrorFor(const detail::Failure& failure) const {
   const std::string message(failure.message.View().substr(0, kLongestMessage));
+  const auto as_worded = [&](Error::Kind kind) {
+    Error error(message, std::string(failure.hint.View()), kind);
+    error.input = failure.input.View();
+    if (failure.log.data != nullptr) error.log = failure.log.View();
+    error.place = blamed_;
+    error.detail = detail_;
+    return error;
+  };
   switch (failure.kind) {
     case detail::FailureKind::kUsage:
-      return ProblemError(ProblemOf(AsWorded(failure, message, Error::Kind::kUsage)));
+      return ProblemError(ProblemOf(as_worded(Error::Kind::kUsage)));
     case detail::FailureKind::kTransient:
-      return AtCurrentLine(AsWorded(failure, message, Error::Kind::kTransient));
+      return AtCurrentLine(as_worded(Error::Kind::kTransient));
     case detail::FailureKind::kBadRecord:
     case detail::FailureKind::kContract:
     case detail::FailureKind::kFatal:
-      return AtCurrentLine(AsWorded(failure, message, Error::Kind::kFatal));
+      return AtCurrentLine(as_worded(Error::Kind::kFatal));
     case detail::FailureKind::kException:
       break;
   }

@@ -81,6 +81,7 @@ class TaskHost {
   void Cut(uint64_t begin, uint64_t end);
   void Count(std::string_view group, std::string_view name, int64_t amount);
   void Warn(std::string_view code, std::string_view message, std::string_view evidence);
+  void Print(std::string_view text);
   void RaiseDoubt(const Doubt& doubt);
   void SkipLine(std::string_view reason);
   ProblemError ErrorFor(const detail::Failure& failure) const;
@@ -98,6 +99,8 @@ class TaskHost {
   std::vector<raw::Text> setting_names_;
   // By group and name, which the counter holds.
   std::map<std::pair<std::string_view, std::string_view>, proto::Counter*> counters_;
+  std::optional<InputPlace> blamed_;  // These two are for the job's own failure.
+  std::string detail_;
   std::exception_ptr failure_;
   Tracer* tracer_ = nullptr;
 

@@ -31,7 +31,7 @@ raw::CellKind KindOf(const arrow::DataType& type) {
 raw::CellType CellTypeOf(Type type) {
   if (type->id() == arrow::Type::DICTIONARY)
     type = static_cast<const arrow::DictionaryType&>(*type).value_type();
-  raw::CellType cell{.kind = KindOf(*type), .marked = true};
+  raw::CellType cell{.kind = KindOf(*type), .marked = true, .declared = true};
   if (arrow::is_decimal(type->id()))
     cell.places = static_cast<uint8_t>(
         std::clamp(static_cast<const arrow::DecimalType&>(*type).scale(), 0, UINT8_MAX));

@@ -1,5 +1,7 @@
 """What can go wrong, worded as Hadoop words it where scripts read the message."""
 
+from __future__ import annotations
+
 
 class Failure(Exception):
     """A request that cannot be met. The text is the message for the user."""

@@ -1,5 +1,7 @@
 """Rewrites a streaming job's arguments so that every path in them is local."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field

@@ -8,6 +8,12 @@
 
 namespace faro {
 
+// Where a line or a row is in a step's input, as raw::Host::PlaceOf gives it.
+struct InputPlace {
+  uint64_t file = 0;
+  uint64_t offset = 0;
+};
+
 // A failure that is shown in its own words: the cause, and a remedy where there is one. If a mapper
 // throws it, Faro adds the line of input.
 class Error : public std::runtime_error {
@@ -23,8 +29,10 @@ class Error : public std::runtime_error {
 
   Kind kind;
   std::string hint;
-  std::string input;               // What was being read, if the thrower knows better than Faro.
-  std::optional<std::string> log;  // In place of what the task printed.
+  std::string input;                // What was being read, if the thrower knows better than Faro.
+  std::optional<std::string> log;   // In place of what the task printed.
+  std::optional<InputPlace> place;  // Of the line at fault, if a mapper does not have it.
+  std::string detail;               // For a program that submitted the job. It is not shown.
 };
 
 // The line or row being mapped is malformed. Faro adds the file, the line's number and its text,

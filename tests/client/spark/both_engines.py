@@ -4,10 +4,9 @@ import json
 import random
 import sys
 
-from workbench import ROOT, WorkbenchTest, built_job
+from workbench import ROOT, SKIPPED, WorkbenchTest, built_job
 
 SPARK_PROGRAMS = ROOT / "build/spark/bin"  # From scripts/test --all.
-SKIPPED = 77
 COUNTERS = [
     "Map input records",
     "Map output records",
@@ -32,6 +31,7 @@ JOBS = {
     "group": "group rows.tsv --no-header --by 1 --sort 2:num:desc --top 9 --output",
     "group-steps": "group rows.tsv --no-header --by 1 --sort 2 --top 2 --exec cat --then --by 1 --agg median:2"
     " --then --by 1 --join rows.tsv --having 2!= --output",
+    "python": "group events.csv --by visitor --sort time --apply journeys.py:journey --output",
     "steps": f"run {built_job('daily_visits')} --input events.csv --compress gzip --output",
 }
 SEVERAL_SPILLS = "--split-size 4M --memory 16M"
@@ -61,6 +61,14 @@ class BothEnginesTest(WorkbenchTest):
             for n in range(200_000)
         )
         self.write("events.csv", "visitor,time,page\n" + "".join(events))
+        self.write(
+            "joining.py",
+            "def joined(rows):\n    return '>'.join(row.page for row in rows)\n",
+        )
+        self.write(
+            "journeys.py",
+            "from joining import joined\ndef journey(key, rows):\n    return key, joined(rows)\n",
+        )
         self.write_script("tag.sh", "exec sed 's/$/ seen/'")
         self.environment.pop("SPARK_HOME", None)
         self.environment["PATH"] = f"{SPARK_PROGRAMS}:{self.environment['PATH']}"

@@ -80,6 +80,13 @@ class PackageTest(WorkbenchTest):
         self.assertCountEqual(printed.splitlines(), VISITS.splitlines())
         self.as_user("python3 visits/test_job.py")
 
+    def test_the_python_package_is_where_debians_python_looks(self):
+        self.environment["PYTHONPATH"] = self.tree / "lib/python3/dist-packages"
+        printed = self.as_user(self.as_user("faro new visits --lang python-api"))
+        self.assertIn("v1,/home > /cart\n", printed)
+        listing = self.as_user(f"dpkg-deb --contents {self.deb}")
+        self.assertIn("./usr/lib/python3/dist-packages/faro ->", listing)
+
     def test_new_keeps_what_is_there_and_refuses_a_name_that_is_not_plain(self):
         self.as_user("mkdir mine; echo kept > mine/sample.txt")
         self.assertIn("exists already", self.as_user("! faro new mine 2>&1"))

@@ -7,6 +7,7 @@
 // kAbiVersion.
 #pragma once
 
+#include <faro/errors.h>
 #include <faro/raw/traits.h>
 
 namespace faro::detail {
@@ -137,6 +138,12 @@ struct HostApi {
   bool writes_types;  // Whether the output keeps them, as faro/raw/cell_types.h describes.
   Text earlier_plan;
   uint32_t (*table)(void* self);
+  uint32_t (*input_number)(void* self);
+  bool (*print)(void* self, Text text);
+  // For the failure that follows. `place` may be null.
+  void (*annotate)(void* self, const InputPlace* place, Text detail);
+  uint32_t maps;
+  uint32_t earlier_attempts;
 };
 
 // One step of a job, opened for one task. raw::Program gives the contracts.

@@ -23,6 +23,8 @@ bool Guard(Host host, Work work) noexcept {
   } catch (const Error& error) {
     constexpr FailureKind kKinds[] = {FailureKind::kFatal, FailureKind::kTransient,
                                       FailureKind::kUsage};
+    ApiOf(host).annotate(ApiOf(host).self, error.place ? &*error.place : nullptr,
+                         Text::Of(error.detail));
     return fail({kKinds[static_cast<size_t>(error.kind)], Text::Of(error.what()),
                  Text::Of(error.hint), error.input.empty() ? Text{} : Text::Of(error.input),
                  error.log ? Text::Of(*error.log) : Text{}});

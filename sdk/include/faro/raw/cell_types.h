@@ -29,6 +29,8 @@ struct CellType {
   uint8_t places = 0;   // Of a decimal, or of a time's seconds.
   bool decimal_comma = false;
   std::string stored;  // The exact type that a file had, in its format's own terms.
+  bool declared =
+      false;  // Whether a file gave the column its kind, so that digits in text are text.
 
   bool operator==(const CellType&) const = default;
 };

@@ -20,6 +20,10 @@ class Host {
   int TaskNumber() const { return api_->task; }
   // Not yet known while the planning task runs the body of FARO_JOB.
   int Reducers() const { return api_->reducers; }
+  // For a map or a reduce.
+  uint32_t Maps() const { return api_->maps; }
+  // How many attempts at this task were started before this one.
+  uint32_t EarlierAttempts() const { return api_->earlier_attempts; }
   uint64_t MaxRecordSize() const { return api_->max_record_size; }
   std::string SideFolder() const { return std::string(api_->side_folder.View()); }
   // The attempt's own. It may not exist yet.
@@ -31,7 +35,7 @@ class Host {
     return value.data != nullptr ? std::optional(value.View()) : std::nullopt;
   }
 
-  // These four are for Program::Plan. SetInput comes before it reads anything.
+  // These four are for Program::Plan. SetInput starts its inputs again.
   void SetInput(const InputOptions& options) const { Ask(detail::Service::kSetInput, options); }
   void SetOutput(const OutputOptions& options) const { Ask(detail::Service::kSetOutput, options); }
   void SetPlan(std::string_view plan) const { Call(api_->set_plan, Text::Of(plan)); }
@@ -69,6 +73,11 @@ class Host {
   uint64_t OffsetOf(const Record& line) const { return api_->offset_of(api_->self, line.data); }
   uint64_t NextOffset() const { return api_->offset_of(api_->self, nullptr); }
 
+  // The same with its file, for an Error that a later task of the step may throw.
+  InputPlace PlaceOf(const Record& line) const {
+    return {api_->input_number(api_->self), OffsetOf(line)};
+  }
+
   // Calls `visit(index)` for each of these lines or rows' texts, so that an error or a crash names
   // the line, and so that a BadRecord can be skipped.
   template <class Visit>
@@ -97,6 +106,10 @@ class Host {
   void Warn(std::string_view code, std::string_view message, std::string_view evidence) const {
     Call(api_->warn, Text::Of(code), Text::Of(message), Text::Of(evidence));
   }
+
+  // Shows text to whoever waits for the job, with the task's stderr, once the attempt has committed
+  // or has failed the job. Only its first MiB is kept.
+  void Print(std::string_view text) const { Call(api_->print, Text::Of(text)); }
 
   // Says that a guess about the input may be wrong, and which flag settles it. Under --strict it
   // ends the task.

@@ -42,7 +42,8 @@ struct OutputOptions {
   bool lazy = false;              // A task that writes no row leaves no file.
   // Of the main output's columns. With none, a format that keeps types takes each cell's mark.
   std::vector<CellType> types;
-  // In any step but the last: the main output is a table for the next, and no flag changes it.
+  // In any step but the last: the main output is a table for the next, and no flag changes it. With
+  // no format, the job writes that table's bytes itself.
   bool feeds_next_step = false;
   std::string command;  // With that: each task pipes its part through this, in `sh -c`.
 };

@@ -66,6 +66,9 @@ class Writer {
     in_cell_ = !padded.empty();
   }
 
+  // For a job that writes a format's bytes itself, with Add.
+  void CountRows(uint64_t rows) { rows_ += rows; }
+
   void NextCell() { EndCell('\t'); }
 
   void EndRow() {

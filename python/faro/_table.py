@@ -1,0 +1,263 @@
+"""`read`, and the table that it gives."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, Literal, Union
+
+from faro import _exports, _frames, _options
+from faro._functions import Function
+from faro._plan import Plan
+from faro._rows import Row, RowMaker
+
+Columns = Union[str, int, Sequence[Union[str, int]]]
+PathLike = Union[str, "os.PathLike[str]"]
+
+
+def read(
+    paths: PathLike | Iterable[PathLike] | Any,
+    columns: Columns | None = None,
+    types: Mapping[str, type | str] | None = None,
+    **options: object,
+) -> Table:
+    """A table, of which nothing is read until a result is asked for.
+
+    `paths` are files, folders or globs of CSV, TSV, JSON Lines, Parquet or SequenceFiles, which
+    may be compressed. A pandas or Polars frame, or any Arrow stream, can stand in their place.
+
+    `columns` keeps only those. `types` gives some a type in place of the one inferred: int, float,
+    Decimal, str, bool, date or datetime. Each other option is a flag of `faro group`, as in
+    `delimiter=";"`, `null=["-", "?"]`, `no_header=True` or `memory="1G"`.
+    """
+    if isinstance(paths, Table):
+        raise TypeError("this is a faro table already: call its methods")
+    source: Any = paths
+    if not _frames.is_frame(type(paths)):
+        is_one = isinstance(paths, (str, bytes, os.PathLike)) or not isinstance(
+            paths, Iterable
+        )
+        source = [paths] if is_one else list(source)
+        if not source or not all(
+            isinstance(path, (str, bytes, os.PathLike)) for path in source
+        ):
+            raise TypeError(
+                f"faro.read takes a path, a list of paths or a frame, not {paths!r:.80}"
+            )
+        source = _options.listed(source)
+    given = {
+        name: _options.type_name(name, kind) for name, kind in (types or {}).items()
+    }
+    checked = _options.checked({**options, "types": given or None})
+    return Table(
+        Plan(source, _options.listed(() if columns is None else columns), checked)
+    )
+
+
+class Table:
+    """Rows that a job can make. Each method gives a new table, and they run as steps of one job.
+
+    Whatever runs the job takes options, as `read` does: `write`, `rows`, `to_pandas`, `to_polars`
+    and `to_arrow`. It raises `faro.Error` if that fails.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        """Call `faro.read` instead."""
+        self._plan = plan
+
+    def where(self, *conditions: str) -> Table:
+        """The rows for which all hold. Each is `"COLUMN OP VALUE"`, with = != < <= > >= ~ or !~."""
+        if not all(isinstance(condition, str) for condition in conditions):
+            raise TypeError(
+                "where takes text such as 'cents > 0'; to filter with a function, use map"
+            )
+        return Table(self._plan.then("where", conditions))
+
+    def select(self, *columns: Columns) -> Table:
+        """Only these columns, in this order."""
+        return Table(self._plan.then("select", columns))
+
+    def group_by(self, by: Columns, sort: Columns | None = None) -> Table:
+        """The same rows in groups, each in order of `sort`, with ties as they came.
+
+        A column is `"NAME[:text|num|date|natural|fold][:asc|desc]"`, or a time's bucket such as
+        `"time:day"`. With `by=[]` the table is one group. The groups last until `agg`, `apply`,
+        `apply_batches` or `map`.
+        """
+        plan = self._plan.then(
+            "by",
+            _options.listed(by),
+            sort=_options.listed(() if sort is None else sort),
+        )
+        return Table(replace(plan, has_tuple_keys=not isinstance(by, (str, int))))
+
+    def top(self, count: int) -> Table:
+        """The first rows of each group."""
+        return Table(self._plan.then("top", count))
+
+    def agg(self, *functions: str, **named: str) -> Table:
+        """A row for each group, as in `agg("count", total="sum:cents")`.
+
+        The functions are count, sum, mean, stddev, min, max, span, median, p95, distinct, mode,
+        first, last and collect.
+        """
+        if not functions and not named:
+            raise TypeError("agg takes functions such as 'count' or total='sum:cents'")
+        return Table(self._plan.then("agg", [functions, named]))
+
+    def join(self, other: Any, *, inner: bool = False) -> Table:
+        """Each row, with the columns of every row of `other` that has its group's key.
+
+        `other` is a table, or what `read` takes. A row with no match gets None, or with `inner`
+        is left out.
+        """
+        return Table(self._plan.then("join", _plan_of(other), inner=inner))
+
+    def as_of(
+        self, other: Any, *, within: str | float | None = None, inner: bool = False
+    ) -> Table:
+        """As `join`, but with only the latest such row by the first `sort` column, no older than
+        `within`, such as `"15m"`."""
+        return Table(
+            self._plan.then(
+                "as-of",
+                _plan_of(other),
+                within=() if within is None else within,
+                inner=inner,
+            )
+        )
+
+    def apply(
+        self,
+        function: Callable[[Any, Iterator[Row]], Any],
+        columns: Sequence[str] | None = None,
+    ) -> Table:
+        """What `function(key, rows)` gives for each group.
+
+        The key is one value, or a tuple if `by` was a list. `rows` is an iterator, which is never
+        held whole. The function yields or returns any number of dicts, tuples, dataclasses or
+        rows. `columns` names a tuple's values, and heads the result even if that is empty.
+        """
+        return self._calling("apply", "groups", function, columns)
+
+    def apply_batches(
+        self,
+        function: Callable[[Any, Iterator[Any]], Any],
+        format: Literal["arrow", "pandas", "polars"] = "arrow",
+        columns: Sequence[str] | None = None,
+    ) -> Table:
+        """As `apply`, but a group is an iterator of Arrow record batches, or of frames.
+
+        A group of up to 65,536 rows and 4 MiB is one of them. The function may give frames too.
+        """
+        if format not in ("arrow", "pandas", "polars"):
+            raise ValueError(f"format is 'arrow', 'pandas' or 'polars', not {format!r}")
+        _frames.library("pyarrow" if format == "arrow" else format)
+        return self._calling("apply", "batches", function, columns, format)
+
+    def map(
+        self, function: Callable[[Row], Any], columns: Sequence[str] | None = None
+    ) -> Table:
+        """What `function(row)` gives for each row, as for `apply`. None leaves the row out."""
+        return self._calling("map", "rows", function, columns)
+
+    def write(
+        self,
+        path: PathLike,
+        overwrite: bool = False,
+        sync: bool = True,
+        partition_by: Columns | None = None,
+        **options: object,
+    ) -> dict[str, int]:
+        """Runs the job, and returns its counters. The output appears whole, or not at all.
+
+        The name gives the format, as x.parquet and x.csv.gz do. With `partition_by`, it is a
+        folder, with one such as day=2024-03-01 for each value. `sync=False` does not flush it.
+        """
+        given: dict[str, object] = {
+            **options,
+            "overwrite": bool(overwrite),
+            "no_sync": not sync,
+            "partition_by": partition_by,
+        }
+        if os.fspath(path) in ("-", "/dev/stdout"):
+            raise ValueError(
+                "write takes a file or a folder; to print the rows, iterate over the table"
+            )
+        return self._plan.run(os.fspath(path), _options.checked(given))
+
+    def rows(self, **options: object) -> Iterator[Row]:
+        """Runs the job, and gives its rows one by one. Iterating over the table does the same."""
+        _, batches = self._plan.fetch("rows", _options.checked(options))
+        maker = RowMaker()
+        return chain.from_iterable(
+            maker.rows_of(batch)[: batch.count] for batch in batches
+        )
+
+    def __iter__(self) -> Iterator[Row]:
+        return self.rows()
+
+    def to_pandas(self, **options: object) -> Any:
+        """Runs the job, and gives a pandas DataFrame."""
+        _frames.library("pandas")
+        return _exports.pandas_frame(
+            *self._plan.fetch("batches", _options.checked(options))
+        )
+
+    def to_polars(self, **options: object) -> Any:
+        """Runs the job, and gives a Polars DataFrame."""
+        _frames.library("polars")
+        return _exports.polars_frame(
+            *self._plan.fetch("batches", _options.checked(options))
+        )
+
+    def to_arrow(self, **options: object) -> Any:
+        """Runs the job, and gives a pyarrow RecordBatchReader, which holds a batch at a time."""
+        arrow = _frames.library("pyarrow")
+        schema, batches = self._plan.fetch("batches", _options.checked(options))
+        return arrow.RecordBatchReader.from_batches(
+            _exports.arrow_schema(schema), map(_exports.arrow_batch, batches)
+        )
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+        """Runs the job, for whatever reads Arrow's streams. It needs pyarrow or Polars."""
+        has_only_polars = not _frames.is_installed("pyarrow") and _frames.is_installed(
+            "polars"
+        )
+        return (
+            self.to_polars() if has_only_polars else self.to_arrow()
+        ).__arrow_c_stream__(requested_schema)
+
+    def __repr__(self) -> str:
+        source = self._plan.source
+        calls = "".join(
+            f", {operation}"
+            for step in self._plan.steps
+            for operation in step
+            if step[operation]
+        )
+        return f"<faro.Table of {', '.join(source) if isinstance(source, list) else 'a frame'}{calls}>"
+
+    def _calling(
+        self,
+        operation: str,
+        unit: str,
+        function: Callable[..., Any],
+        columns: Sequence[str] | None,
+        library: str = "arrow",
+    ) -> Table:
+        if not callable(function):
+            raise TypeError(f"{operation} takes a function, not {function!r:.80}")
+        if operation == "apply" and not self._plan.grouping:
+            raise TypeError(
+                "call group_by first, or for one group of all the rows group_by([])"
+            )
+        names = None if columns is None else _options.listed(columns)
+        sent = Function(function, names, library, self._plan.has_tuple_keys)
+        return Table(self._plan.then(operation, (sent, unit)))
+
+
+def _plan_of(table: Any) -> Plan:
+    return (table if isinstance(table, Table) else read(table))._plan
