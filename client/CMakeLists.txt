@@ -5,6 +5,7 @@ faro_add_library(faro_client client
   cluster_options.cc
   command_line.cc
   compiler_message.cc
+  device_output.cc
   explain/explain.cc
   explain/follow_key.cc
   explain/sheet.cc
@@ -20,6 +21,7 @@ faro_add_library(faro_client client
   job_compiler.cc
   job_options.cc
   job_watch.cc
+  machine.cc
   manual.cc
   master_link.cc
   new_command.cc

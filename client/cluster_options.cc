@@ -1,24 +1,10 @@
 #include "client/cluster_options.h"
 
-#include <sched.h>
-
-#include <algorithm>
-
+#include "client/machine.h"
 #include "client/user_folders.h"
 #include "common/errors/stated_limits.h"
-#include "common/processes/process.h"
 
 namespace faro {
-namespace {
-
-uint64_t AvailableCores() {
-  cpu_set_t cores{};
-  ::sched_getaffinity(0, sizeof cores, &cores);
-  return static_cast<uint64_t>(std::clamp(CPU_COUNT(&cores), 1, kMaxWorkers));
-}
-
-}  // namespace
-
 OptionGroup ClusterOptions() {
   return {"Cluster options",
           {{"--workers", "N", "Worker processes (default: the cores available)"},
@@ -28,16 +14,13 @@ OptionGroup ClusterOptions() {
 
 proto::MasterConfig MasterConfigFrom(const Arguments& arguments) {
   proto::MasterConfig config;
-  proto::ClusterSize& defaults = *config.mutable_defaults();
-  defaults.set_workers(static_cast<uint32_t>(AvailableCores()));
-  defaults.set_memory(kDefaultMemory);
-  defaults.set_scratch(fs::absolute(Environment("TMPDIR", "/tmp")));
 
   proto::ClusterSize& given = *config.mutable_given();
   given.set_workers(
       static_cast<uint32_t>(arguments.Number("--workers", 1, kMaxWorkers).value_or(0)));
   given.set_memory(arguments.Size("--memory", kLeastMemory).value_or(0));
   if (const auto scratch = arguments.Text("--scratch")) given.set_scratch(fs::absolute(*scratch));
+  *config.mutable_defaults() = DefaultSize(given);
   return config;
 }
 

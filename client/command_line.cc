@@ -5,6 +5,7 @@
 #include <span>
 
 #include "client/command.h"
+#include "client/page/report_file.h"
 #include "client/report.h"
 #include "common/errors/error.h"
 #include "common/protocol/problem.h"
@@ -136,7 +137,8 @@ void RefuseUnknownWord(const CLI::App& app, const Command& command, const std::s
       nearest ? fmt::format("did you mean {}?", *nearest) : fmt::format("see {} --help", path));
 }
 
-int ParseAndRun(const Command& root, std::vector<std::string> words) {
+// `arguments` gets those of the command, as soon as they are known.
+int ParseAndRun(const Command& root, std::vector<std::string> words, Arguments& arguments) {
   for (const Command& sub : root.subcommands) {
     if (sub.respell && !words.empty() && words[0] == sub.name) Respell(sub, words);
   }
@@ -167,7 +169,7 @@ int ParseAndRun(const Command& root, std::vector<std::string> words) {
     command = &*std::ranges::find(command->subcommands, chosen->get_name(), &Command::name);
     path += " " + command->name;
   }
-  const Arguments arguments = Collect(*chosen, *command);
+  arguments = Collect(*chosen, *command);
   RefuseUnknownWord(*chosen, *command, path);
   if (complaint)
     throw UsageError(AsDeclared(*command, *complaint), fmt::format("see {} --help", path));
@@ -180,12 +182,14 @@ int ParseAndRun(const Command& root, std::vector<std::string> words) {
 
 int RunCommandLine(const Command& root, std::vector<std::string> words) {
   const bool json = std::ranges::count(words, "--json") != 0;
+  Arguments arguments;
   try {
-    return ParseAndRun(root, std::move(words));
+    return ParseAndRun(root, std::move(words), arguments);
   } catch (const std::exception&) {
     proto::JobStatus status;
     status.set_state(proto::JobStatus::FAILED);
     *status.mutable_problem() = ProblemOf(std::current_exception());
+    ReportFile::ReplaceStale(arguments, status);
     return ReportResult(status, {.json = json});
   }
 }

@@ -1,5 +1,5 @@
 // `faro group`: it hands its flags to the job in jobs/group, and its table to a file or a pipe.
-#include <fcntl.h>
+
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
@@ -7,6 +7,7 @@
 
 #include "client/cluster_choice.h"
 #include "client/commands.h"
+#include "client/device_output.h"
 #include "client/explain/explain.h"
 #include "client/format_options.h"
 #include "client/input_copies.h"
@@ -77,14 +78,6 @@ OptionGroup GroupFileOptions() {
            {"--events", "", ""}}};
 }
 
-bool IsStdout(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
-
-// Such as /dev/null or a FIFO, which cannot be replaced as a file is.
-bool IsDevice(const std::string& path) {
-  std::error_code error;
-  return IsStdout(path) || fs::is_other(fs::status(path, error));
-}
-
 // As jobs/group/options.h reads them.
 void PassOn(const Arguments& arguments, const std::string& flag, const std::string& prefix,
             proto::JobSpec& spec) {
@@ -151,19 +144,6 @@ std::string DescribeUnmatched(const proto::JobStatus& status) {
   return text;
 }
 
-// It is no error if the reader leaves early.
-void SendToDevice(const File& table, const std::string& output) {
-  const Fd device(IsStdout(output) ? ::dup(STDOUT_FILENO) : ::open(output.c_str(), O_WRONLY));
-  if (!device) throw SystemError(errno, "cannot open " + output);
-  std::vector<char> buffer(256 * kKiB);
-  for (uint64_t offset = 0; const size_t got = table.ReadAt(offset, buffer);) {
-    const ssize_t written = TEMP_FAILURE_RETRY(::write(device.Get(), buffer.data(), got));
-    if (written < 0 && errno == EPIPE) return;
-    if (written < 0) FailOn(errno, "write to", IsStdout(output) ? "stdout" : output, Disk::kOutput);
-    offset += static_cast<uint64_t>(written);
-  }
-}
-
 int RunGroup(const Arguments& arguments) {
   const std::string output = arguments.Text("--output").value_or("-");
   proto::JobSpec spec = GroupSpec(arguments, output);
@@ -172,39 +152,27 @@ int RunGroup(const Arguments& arguments) {
   style.silent_start = true;
   style.events = arguments.Has("--events");
   if (style.events) ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (style.json && output == "-")
-    throw UsageError("--json and the table cannot share stdout", "add --output FILE");
-  const bool to_device = IsDevice(output);
-  if (to_device && !spec.one_file())
+  DeviceOutput device(spec, style);
+  if (device.IsWanted() && !spec.one_file())
     throw UsageError("--partition-by writes a folder", "add --output DIR");
-  if (IsStdout(output) && spec.output_format() == "parquet" && ::isatty(STDOUT_FILENO) != 0) {
-    throw UsageError("Parquet is not for a terminal", "add --output FILE");
-  }
   const ClusterChoice cluster(arguments);
   ReportFile report(arguments, output);
 
-  proto::JobStatus status;
-  std::optional<File> table;
-  {
-    Workspace workspace(cluster.Scratch());
-    if (to_device) {
-      spec.set_output(workspace.Folder() / fs::path(output).filename());
-      spec.set_no_sync(true);
-    }
-    CopyInputs(arguments, cluster.Memory(), workspace, spec);
-    status = cluster.Run(spec, style, workspace.Signals(), report);
-    if (to_device && ExitStatusOf(status) == 0) table = File::Open(spec.output());
-  }
-  // Nothing is left to clear up, so from here Ctrl-C and a slow reader need no care.
-  if (to_device) status.set_output(output);
+  Workspace workspace(cluster.Scratch());
+  device.Redirect(workspace, spec);
+  CopyInputs(arguments, cluster.Memory(), workspace, spec);
+  proto::JobStatus status = cluster.Run(spec, style, workspace.Signals(), report);
+  device.Collect(status);
+  workspace.Close();
+
   PrintToStderr(DescribeResult(status, {.quiet = true}));
   if (!style.quiet) PrintToStderr(DescribeIncidents(status) + DescribeUnmatched(status));
-  if (!style.quiet && !to_device && ExitStatusOf(status) == 0) {
+  if (!style.quiet && !device.IsWanted() && ExitStatusOf(status) == 0) {
     const std::string files = spec.one_file() ? "" : Plural(status.part_files(), "file") + " in ";
     PrintToStderr(fmt::format("wrote {} to {}{}\n", Plural(status.written_records(), "row"), files,
                               Printable(output)));
   }
-  if (table) SendToDevice(*table, output);
+  device.Send();
   if (style.events) PrintToStdout(AsEvent(status));
   if (style.json) PrintToStdout(AsJson(status));
   report.Write(status);

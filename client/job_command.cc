@@ -106,8 +106,9 @@ int ShowJob(const Arguments& arguments) {
 int Wait(const Arguments& arguments) {
   const ClusterFolder folder = ClusterFolderFrom(arguments);
   const ReportStyle style = ReportStyleFrom(arguments);
-  const ReportFile report(arguments, "");
   const JobId job = ChosenJob(arguments, folder);
+  const ReportFile report(arguments,
+                          arguments.Has("--report") ? CurrentStatus(folder, job).output() : "");
   const int exit_status = ReportResult(Await(folder, job, style, false), style);
   if (report.Wanted()) report.WriteView(ViewOf(folder, job));
   return exit_status;

@@ -33,8 +33,9 @@ std::vector<std::string> CommandFor(const fs::path& source, const std::string& f
   const auto compiler =
       FindProgram(command.empty() ? "" : command[0], Environment("PATH", "/usr/bin"));
   if (!compiler) {
-    throw FatalError("a .cc job needs a C++20 compiler, and there is none on PATH",
-                     "install g++ and libboost1.81-dev, or name a compiler in CXX");
+    throw FatalError(
+        "a .cc job needs a C++20 compiler, and there is none on PATH",
+        "install g++ and Boost's headers, of 1.81 or later, or name a compiler in CXX");
   }
   command[0] = *compiler;
   command.insert(command.end(), {"-std=c++20", "-O2", "-fPIC", "-shared", "-fvisibility=hidden",
@@ -109,11 +110,27 @@ std::optional<std::string> LineOf(const fs::path& file, uint64_t number) {
   throw FatalError(message, "the compiler's whole output is in " + log.string());
 }
 
+// Its own words, since the program that is named may only pass the work on, as ccache does.
+std::string VersionOf(const std::vector<std::string>& command) {
+  auto [printed, output] = MakePipe();
+  std::vector<std::string> words(command.begin() + 1, std::ranges::find(command, "-std=c++20"));
+  words.emplace_back("--version");
+  const Child compiler(
+      {.program = command[0],
+       .arguments = words,
+       .descriptors = {SpawnOptions::kNothing, output.Get(), SpawnOptions::kNothing}});
+  output = Fd();
+  std::string text(4096, '\0');
+  text.resize(
+      static_cast<size_t>(std::max<ssize_t>(::read(printed.Get(), text.data(), text.size()), 0)));
+  return text.substr(0, text.find('\n'));
+}
+
 void Compile(std::vector<std::string> command, const fs::path& source, const fs::path& draft) {
   const fs::path log_path = draft / "compiler.log";
   const File log = File::Create(log_path, Disk::kOutput);
   command.insert(command.end(),
-                 {"-MMD", "-MT", "job", "-MF", draft / "rule", "-o", draft / "job.so"});
+                 {"-MD", "-MT", "job", "-MF", draft / "rule", "-o", draft / "job.so"});
   // Messages are read by their English words.
   std::vector<std::string> environment = {"LC_ALL=C"};
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
@@ -139,6 +156,7 @@ fs::path CompileJob(const fs::path& source, const std::string& flags,
   uint64_t key = Checksum(flags.empty() ? "" : fs::current_path().string());
   for (const std::string& word : command) key = Checksum(word, key);
   key = Checksum(std::to_string(fs::last_write_time(command[0]).time_since_epoch().count()), key);
+  key = Checksum(FARO_VERSION + VersionOf(command), key);
   const std::string text = ReadFile(source);
   const fs::path cache = UserCacheFolder() / "jobs";
   const fs::path entry = cache / fmt::format("{:016x}", Checksum(text, key));

@@ -67,7 +67,7 @@ OptionGroup JobChoiceOptions() {
             fmt::format("A .cc file, a .so, or one of: {}", fmt::join(BundledJobs(), ", ")), kOnce,
             true},
            {"--input", "PATH", "Files, folders or globs, which may be compressed", kList, true},
-           {"--output", "DIR", "The folder to create", kOnce, true},
+           {"--output", "DIR", "The folder to create, or - for stdout", kOnce, true},
            {"--one-file", "", "Make --output one file, whose name may give its format"},
            {"--reducers", "N", "How many reducers and part files; 0 for map-only"},
            {"-D", "NAME=VALUE", "A setting for the job", kRepeated},

@@ -29,8 +29,10 @@ Interrupts::~Interrupts() {
     std::ignore = std::signal(taken_, SIG_DFL);
     std::ignore = std::raise(taken_);
   }
-  ::pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  Release();
 }
+
+void Interrupts::Release() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
 bool Interrupts::Poll(int fd, int timeout_ms) {
   std::array<pollfd, 2> waits{{{signals_.Get(), POLLIN, 0}, {fd, POLLIN, 0}}};
@@ -39,7 +41,7 @@ bool Interrupts::Poll(int fd, int timeout_ms) {
   if (waits[0].revents == 0 || ::read(signals_.Get(), &signal, sizeof signal) <= 0) return false;
   // A second one ends the process at once, in case the cluster does not answer.
   taken_ = static_cast<int>(signal.ssi_signo);
-  ::pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  Release();
   return true;
 }
 

@@ -19,6 +19,9 @@ class Interrupts {
   // If it took one, the process now ends by that signal, so that a shell's loop ends too.
   ~Interrupts();
 
+  // From now on, one ends the process at once.
+  void Release();
+
   // Waits until `fd` can be read, or a signal comes. Returns true for a signal.
   bool Await(int fd) { return Poll(fd, -1); }
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include <csignal>
+#include <cstdio>
 
 #include "client/commands.h"
 #include "client/manual.h"
@@ -27,10 +28,26 @@ Command Faro() {
                           ExplainCommand(), StreamingCommand(), GroupCommand(), NewCommand()}};
 }
 
+// For an exception that nothing can catch, as when memory runs out. It allocates nothing.
+[[noreturn]] void GiveUp() {
+  const char* cause = "it met a fault that it cannot recover from";
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+  } catch (const std::bad_alloc&) {
+    cause = "it is out of memory";
+  } catch (const std::exception& error) {
+    cause = error.what();
+  }
+  for (const char* text : {"error: faro cannot go on: ", cause, "\n"})
+    std::ignore = std::fputs(text, stderr);
+  std::_Exit(kExitFailed);
+}
+
 int Main(const std::vector<std::string>& words) {
   // Were one of these closed, a socket could take its number and get what is meant for the user.
+  // A write to stdout still has to fail.
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", fd == STDOUT_FILENO ? O_RDONLY : O_RDWR);
   }
   // These then show as errors from write, which can name their file or pipe.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
@@ -39,9 +56,10 @@ int Main(const std::vector<std::string>& words) {
       std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, children could not be awaited.
 
   const std::string role = words.empty() ? "" : words[0];
+  if (role == kTaskRole) return TaskMain();  // What a job's code lets escape is a crash.
+  std::set_terminate(GiveUp);
   if (role == kMasterRole) return MasterMain(ServeLivePage);
   if (role == kWorkerRole) return WorkerMain();
-  if (role == kTaskRole) return TaskMain();
   if (role == kSparkTaskRole) return SparkExecutorMain({words.begin() + 1, words.end()});
   if (role == kManualRole) return WriteManual(Faro(), words.at(1), words.at(2));
   return RunCommandLine(Faro(), words);
@@ -52,7 +70,6 @@ int Main(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) try {
   return faro::Main({argv + 1, argv + argc});
-} catch (const std::exception& error) {
-  faro::PrintToStderr(std::string("faro: ") + error.what() + "\n");
-  return faro::kExitFailed;
+} catch (const std::exception&) {
+  faro::GiveUp();
 }

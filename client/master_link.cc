@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "client/machine.h"
 #include "common/connections/token.h"
 #include "common/files/installation.h"
 #include "common/protocol/problem.h"
@@ -22,6 +23,8 @@ Fd LockFolder(const ClusterFolder& folder, int kind) {
 
 StartedMaster::StartedMaster(const proto::MasterConfig& config, int error_output) {
   using enum SpawnOptions::Grouping;
+  ExpectDescriptorsFor(config.given().workers() != 0 ? config.given().workers()
+                                                     : config.defaults().workers());
   {
     auto [ours, theirs] = MakeSocketPair();
     lifeline = Channel(std::move(ours));

@@ -110,7 +110,8 @@ std::string DescribeOmission(const proto::Printed& printed) {
 
 std::string DescribeResult(const JobStatus& status, const ReportStyle& style) {
   std::string text;
-  for (const proto::Warning& warning : status.warnings()) text += DescribeWarning(warning);
+  for (int i = style.warnings_shown; i < status.warnings_size(); ++i)
+    text += DescribeWarning(status.warnings(i));
   if (status.state() == JobStatus::SUCCEEDED && !style.quiet)
     text += DescribeIncidents(status) + Summary(status, style.zero_counters);
   if (status.state() == JobStatus::FAILED) text += DescribeProblem(status.problem());

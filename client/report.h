@@ -15,6 +15,7 @@ struct ReportStyle {
   bool silent_start = false;  // In a pipe, show no progress for the first second.
   // For the Python package: progress and what tasks print go to stdout, as lines of JSON.
   bool events = false;
+  int warnings_shown = 0;  // The first ones, which were printed before the job.
 };
 
 // The warnings, and then the summary or the error, of a job that has ended.

@@ -131,6 +131,7 @@ Json ToJson(const proto::Timeline::Attempt& attempt, bool has_steps) {
   add_if_set("records", attempt.input_records());
   add_if_set("groups", attempt.input_groups());
   add_if_set("emitted", attempt.output_records());
+  add_if_set("heaviest", attempt.heaviest_group());
   add_if_set("message", attempt.message());
   add_if_set("stderr", attempt.log());
   return json;

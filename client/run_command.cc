@@ -1,6 +1,7 @@
 #include "client/cluster_choice.h"
 #include "client/cluster_options.h"
 #include "client/commands.h"
+#include "client/device_output.h"
 #include "client/format_options.h"
 #include "client/input_copies.h"
 #include "client/job_options.h"
@@ -13,9 +14,14 @@ int Run(const Arguments& arguments) {
   proto::JobSpec spec = JobSpecFrom(arguments);
   const ReportStyle style = ReportStyleFrom(arguments);
   ReportFile report(arguments, spec.output());
+  DeviceOutput device(spec, style);
   Workspace workspace(cluster.Scratch());
+  device.Redirect(workspace, spec);
   CopyInputs(arguments, cluster.Memory(), workspace, spec);
-  const proto::JobStatus status = cluster.Run(spec, style, workspace.Signals(), report);
+  proto::JobStatus status = cluster.Run(spec, style, workspace.Signals(), report);
+  device.Collect(status);
+  workspace.Close();
+  device.Send();
   const int exit_status = ReportResult(status, style);
   report.Write(status);
   return exit_status;

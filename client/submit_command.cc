@@ -2,31 +2,40 @@
 
 #include "client/cluster_options.h"
 #include "client/commands.h"
+#include "client/device_output.h"
 #include "client/format_options.h"
 #include "client/job_options.h"
 #include "client/job_watch.h"
+#include "client/machine.h"
 
 namespace faro {
 namespace {
 
 int Submit(const Arguments& arguments) {
   const ReportStyle style = ReportStyleFrom(arguments);
-  const proto::Request request = SubmitRequest(JobSpecFrom(arguments), style);
-  ReportFile report(arguments, request.submit().spec().output());
+  proto::JobSpec spec = JobSpecFrom(arguments);
+  ReportFile report(arguments, spec.output());
+  DeviceOutput device(spec, style);
+  if (device.IsWanted() && arguments.Has("--detach"))
+    throw UsageError("--detach does not wait for output to print", "give --output a folder");
   if (report.Wanted() && arguments.Has("--detach")) {
     throw UsageError("--report cannot go with --detach",
                      "later, run: faro job wait ID --report FILE");
   }
   Channel master = ConnectToRunning(ClusterFolderFrom(arguments));
   if (arguments.Has("--detach")) {
-    proto::Reply reply = Ask(master, request);
+    proto::Reply reply = Ask(master, SubmitRequest(spec, style));
     while (!reply.has_status()) reply = ReceiveReply(master);
     PrintToStdout(style.json ? AsJson(reply.status()) : fmt::format("{}\n", reply.status().id()));
     return 0;
   }
   // Only Ctrl-C means that the user wants the job ended. If we die in any other way, it runs on.
-  Interrupts interrupts({SIGINT});
-  const proto::JobStatus status = Follow(master, request, style, interrupts);
+  Workspace workspace(DefaultSize({}).scratch(), {SIGINT});
+  device.Redirect(workspace, spec);
+  proto::JobStatus status = Follow(master, SubmitRequest(spec, style), style, workspace.Signals());
+  device.Collect(status);
+  workspace.Close();
+  device.Send();
   const int exit_status = ReportResult(status, style);
   report.Collect(master, status);
   report.Write(status);

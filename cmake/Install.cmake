@@ -47,7 +47,8 @@ install(CODE "set(programs $<TARGET_FILE:faro> $<TARGET_FILE:faro_job_group> $<T
 install(SCRIPT cmake/InstallRuntime.cmake COMPONENT runtime EXCLUDE_FROM_ALL)
 install(DIRECTORY ${built}/share/man ${built}/share/bash-completion DESTINATION share)
 install(DIRECTORY docs examples DESTINATION share/doc/faro)
-install(FILES README.md DESTINATION share/doc/faro)
+install(FILES LICENSE README.md DESTINATION share/doc/faro)
+install(FILES docs/licences.md DESTINATION share/doc/faro RENAME copyright)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The Faro project")
@@ -59,6 +60,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # `faro run my_job.cc` needs these. The rest are for the hadoop command and for tests of jobs.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12), libboost1.81-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12), libboost1.81-dev | libboost-dev (>= 1.81)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, python3-cloudpickle, cmake, make, libgtest-dev, tzdata")
 include(CPack)

@@ -22,6 +22,11 @@ Cause CauseOf(const proto::Problem& problem) {
   return problem.kind() == proto::Problem::LOST_INPUT ? Cause::kInputLost : Cause::kFatal;
 }
 
+void CountFailure(const TaskId& task, Cause cause, ActiveJob& job) {
+  if (cause != Cause::kFailed && cause != Cause::kTimedOut && cause != Cause::kFatal) return;
+  job.Count(task.kind == TaskKind::kReduce ? "Failed reduce tasks" : "Failed map tasks");
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(EventLoop& loop, const proto::WorkerConfig& config, Observer& observer)
@@ -44,8 +49,9 @@ void Dispatcher::Run(ActiveJob& job) {
   std::vector<WorkerId> workers;
   for (const proto::WorkerStatus& worker : cluster.workers()) workers.push_back(worker.id());
   job.Events().SetWorkers(workers);
-  Feed(
-      event::JobSubmitted{id, Millis(job.Spec().task_timeout_ms()), !job.Spec().no_backup_tasks()});
+  Feed(event::JobSubmitted{id, Millis(job.Spec().task_timeout_ms()), !job.Spec().no_backup_tasks(),
+                           static_cast<int>(job.Spec().map_tries()),
+                           static_cast<int>(job.Spec().reduce_tries())});
 }
 
 void Dispatcher::Abort(const ActiveJob& job) {
@@ -157,9 +163,11 @@ void Dispatcher::Do(const action::Start& start, const proto::TaskResult& /*resul
   const Attempt& attempt = start.attempt;
   ActiveJob& job = *jobs_.at(attempt.task.job);
   running_[attempt.worker] = {attempt, {}, job.Id()};
-  job.Events().OnStart(attempt, start.backup, job.InputOf(attempt.task));
+  const uint32_t earlier = job.Events().OnStart(attempt, start.backup, job.InputOf(attempt.task));
   proto::ToWorker order;
   proto::TaskSpec& task = *order.mutable_run() = job.TaskFor(attempt);
+  task.set_earlier_attempts(earlier);
+  if (task.has_spills()) pool_.AddShuffleSecrets(*task.mutable_spills());
   Log(attempt.task.job, NameOf(attempt) + " started");
   InjectAll(job.Faults().OnStart(attempt, task.spills().number_size() != 0), attempt, &task);
   if (job.Faults().IsBroken(attempt.worker))
@@ -218,9 +226,7 @@ void Dispatcher::Do(const action::Retry& retry, const proto::TaskResult& result)
   const bool had_finished = job.Uncommit(attempt);
   job.Events().OnSetback(attempt.id, retry.cause);
   if (retry.cause == Cause::kInputLost) job.Count("Failed Shuffles");
-  if (retry.cause == Cause::kFailed || retry.cause == Cause::kTimedOut) {
-    job.Count(attempt.task.kind == TaskKind::kReduce ? "Failed reduce tasks" : "Failed map tasks");
-  }
+  CountFailure(attempt.task, retry.cause, job);
   job.Count("Retried tasks");
   const std::string news = fmt::format("{} was run again: {}", NameOf(attempt),
                                        Explain(job, attempt, retry.cause, result).message());
@@ -241,6 +247,7 @@ void Dispatcher::Do(const action::FailJob& fail, const proto::TaskResult& result
   const TaskId& task = fail.attempt.task;
   ActiveJob& job = *jobs_.at(task.job);
   job.Events().OnSetback(fail.attempt.id, fail.cause);
+  CountFailure(task, fail.cause, job);
   if (result.has_printed()) observer_.OnPrinted(job.Id(), result.printed());
   proto::Problem problem =
       job.Blame(task, fail.tries, Explain(job, fail.attempt, fail.cause, result));

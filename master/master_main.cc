@@ -64,7 +64,11 @@ class Master {
     }
     loop_.Run();
 
-    if (!store_) return;
+    if (!store_) {
+      // Its client may have been killed, with files of its own.
+      SweepScratch(scratch_->Path().parent_path());
+      return;
+    }
     proto::JournalRecord stopped;
     stopped.mutable_running_as();
     store_->Remember(stopped);

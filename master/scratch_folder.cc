@@ -49,6 +49,12 @@ ScratchFolder::ScratchFolder(const fs::path& root) {
     throw FatalError("cannot lock a folder in " + root.string(),
                      "choose another with --scratch DIR");
   }
+  try {
+    SignFolder(path_, Disk::kScratch);
+  } catch (const Error&) {
+    RemoveTree(path_);
+    throw;
+  }
 }
 
 ScratchFolder::~ScratchFolder() { RemoveWithStages(path_); }
@@ -65,7 +71,7 @@ void ScratchFolder::ForgetStage(JobId job) const { RemoveTree(StageLink(path_, j
 void SweepScratch(const fs::path& root) noexcept {
   std::error_code error;
   for (fs::directory_iterator entry(root, error), end; entry != end; entry.increment(error)) {
-    if (!IsScratchName(entry->path().filename())) continue;
+    if (!IsScratchName(entry->path().filename()) || OtherSigner(*entry)) continue;
     const Fd lock = TryLockFolder(*entry);
     struct stat status{};
     if (lock && ::fstat(lock.Get(), &status) == 0 && status.st_uid == ::geteuid()) {

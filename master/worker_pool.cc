@@ -14,8 +14,9 @@ namespace faro {
 namespace {
 
 constexpr int kMostFailedStarts = 8;
-// Hundreds of workers may be starting at once, or removing gigabytes as they leave.
-constexpr int kMostTicksToStartOrLeave = 10 * WorkerPool::kMostSilentTicks;
+// Hundreds of workers may be starting at once, or removing gigabytes as they leave. One that runs
+// may be waiting for a slow disk, which its successor would wait for too.
+constexpr int kMostTicksIfAlive = 40 * WorkerPool::kMostSilentTicks;
 
 }  // namespace
 
@@ -77,6 +78,7 @@ void WorkerPool::Admit(std::shared_ptr<Connection> connection, const proto::Hell
   worker.connection = std::move(connection);
   worker.state = State::kServing;
   worker.shuffle_port = hello.shuffle_port();
+  worker.shuffle_secrets = hello.shuffle_secrets();
   worker.silent_ticks = 0;
   failed_starts_ = 0;
   worker.connection->Receive<proto::FromWorker>(
@@ -92,8 +94,9 @@ void WorkerPool::Admit(std::shared_ptr<Connection> connection, const proto::Hell
 void WorkerPool::Tick() {
   std::vector<WorkerId> silent;
   for (auto& [id, worker] : workers_) {
-    const int most = worker.connection ? kMostSilentTicks : kMostTicksToStartOrLeave;
-    if (++worker.silent_ticks > most) silent.push_back(id);
+    if (++worker.silent_ticks > kMostSilentTicks &&
+        (worker.silent_ticks > kMostTicksIfAlive || worker.child->IsStopped()))
+      silent.push_back(id);
   }
   for (const WorkerId id : silent) Remove(id, "stopped answering");
 
@@ -188,6 +191,13 @@ void WorkerPool::Describe(proto::ClusterStatus& status) const {
 }
 
 uint32_t WorkerPool::ShufflePort(WorkerId worker) const { return workers_.at(worker).shuffle_port; }
+
+void WorkerPool::AddShuffleSecrets(proto::SpillList& spills) const {
+  for (const auto& [id, worker] : workers_) {
+    if (worker.connection)
+      (*spills.mutable_secrets())[worker.shuffle_port] = worker.shuffle_secrets;
+  }
+}
 
 fs::path WorkerPool::FolderOf(WorkerId worker) const {
   return fs::path(config_.scratch_folder()) / fmt::format("worker-{}", worker);

@@ -12,8 +12,9 @@ namespace faro {
 
 class WorkerPool {
  public:
-  // A worker that misses this many ticks in a row is ended. Ticks are counted, not timed, so that
-  // a machine that was suspended or overloaded does not lose all its workers at once.
+  // A worker whose process is stopped is ended once it has missed this many ticks in a row. Ticks
+  // are
+  // counted, not timed, so that a machine that was suspended does not lose all its workers at once.
   static constexpr int kMostSilentTicks = 30;
 
   // None is called from within a call to the pool, other than Admit, Tick and OnChildEnded.
@@ -54,6 +55,7 @@ class WorkerPool {
   void Signal(WorkerId worker, int signal);
 
   uint32_t ShufflePort(WorkerId worker) const;
+  void AddShuffleSecrets(proto::SpillList& spills) const;
   bool AllRegistered() const;
   // Why workers die before they register, if they keep doing so.
   std::optional<std::string> StartFailure() const;
@@ -68,6 +70,7 @@ class WorkerPool {
     std::shared_ptr<Connection> connection;
     State state = State::kStarting;
     uint32_t shuffle_port = 0;
+    proto::ShuffleSecrets shuffle_secrets;
     int silent_ticks = 0;
 
     bool Usable() const { return state == State::kStarting || state == State::kServing; }

@@ -8,8 +8,8 @@
 namespace faro {
 namespace {
 
-// The master ends a silent worker long before this, and that closes the connection.
-constexpr std::chrono::seconds kFetchTimeout{60};
+// The master ends a silent worker before this, and that closes the connection.
+constexpr std::chrono::seconds kFetchTimeout{180};
 
 ProblemError LostInput(const Run& run, std::string message) {
   proto::Problem problem;
@@ -77,14 +77,19 @@ proto::FetchReply ShuffleClient::Fetch(const Run& run, uint32_t partition, uint6
 
   proto::FetchReply reply;
   try {
+    const auto secrets = task_->spills().secrets().find(run.port);
+    if (secrets == task_->spills().secrets().end()) throw TransientError("the worker has gone");
     auto worker = workers_.find(run.port);
     if (worker == workers_.end()) {
-      Channel channel = Channel::Connect(static_cast<uint16_t>(run.port), MakeHello(token_));
+      Channel channel =
+          Channel::Connect(static_cast<uint16_t>(run.port), MakeHello(secrets->second.token()));
       channel.SetTimeout(kFetchTimeout);
       worker = workers_.emplace(run.port, std::move(channel)).first;
     }
     worker->second.Send(request);
     if (!worker->second.Receive(reply)) throw TransientError("the worker closed the connection");
+    if (!IsSameSecret(reply.proof(), secrets->second.proof()))
+      throw TransientError("another program has the worker's port");
     if (!reply.error().empty()) throw TransientError(reply.error());
     if (reply.size() != std::min<uint64_t>(buffer.size(), reply.segment_size() - offset)) {
       throw TransientError("the worker sent the wrong number of bytes");

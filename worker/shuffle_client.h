@@ -14,8 +14,7 @@ namespace faro {
 // LOST_INPUT Error that names the map attempt.
 class ShuffleClient {
  public:
-  ShuffleClient(std::string token, TaskVitals& vitals)
-      : token_(std::move(token)), vitals_(vitals) {}
+  explicit ShuffleClient(TaskVitals& vitals) : vitals_(vitals) {}
 
   // Starts a reduce task, which must outlive its segments.
   void Begin(const proto::TaskSpec& task);
@@ -33,7 +32,6 @@ class ShuffleClient {
                           std::span<char> buffer);
   void Count(const proto::FetchReply& reply);
 
-  std::string token_;
   TaskVitals& vitals_;
   std::map<uint32_t, Channel> workers_;
   const proto::TaskSpec* task_ = nullptr;

@@ -1,15 +1,29 @@
 #include "worker/shuffle_server.h"
 
+#include "common/connections/token.h"
 #include "common/errors/error.h"
 #include "worker/scratch_layout.h"
 #include "worker/spill/format.h"
 
 namespace faro {
 
-ShuffleServer::ShuffleServer(EventLoop& loop, const std::string& token, fs::path worker_folder)
+namespace {
+
+proto::ShuffleSecrets NewSecrets() {
+  proto::ShuffleSecrets secrets;
+  secrets.set_token(NewToken());
+  secrets.set_proof(NewToken());
+  return secrets;
+}
+
+}  // namespace
+
+ShuffleServer::ShuffleServer(EventLoop& loop, fs::path worker_folder)
     : loop_(loop),
       folder_(std::move(worker_folder)),
-      listener_(loop, token, [this](auto reducer, const auto&) { Admit(std::move(reducer)); }) {}
+      secrets_(NewSecrets()),
+      listener_(loop, secrets_.token(),
+                [this](auto reducer, const auto&) { Admit(std::move(reducer)); }) {}
 
 void ShuffleServer::Admit(std::shared_ptr<Connection> reducer) {
   Connection* const connection = reducer.get();
@@ -38,6 +52,7 @@ void ShuffleServer::Serve(Connection& reducer, const proto::FetchRequest& reques
     return;
   }
   proto::FetchReply reply;
+  reply.set_proof(secrets_.proof());
   try {
     auto spill = std::make_shared<File>(File::Open(
         SpillPath(AttemptScratch(folder_, request.job(), request.attempt()), request.spill())));

@@ -9,7 +9,9 @@ namespace faro {
 // and the reducer verifies them.
 class ShuffleServer {
  public:
-  ShuffleServer(EventLoop& loop, const std::string& token, fs::path worker_folder);
+  ShuffleServer(EventLoop& loop, fs::path worker_folder);
+
+  const proto::ShuffleSecrets& Secrets() const { return secrets_; }
 
   uint16_t Port() const { return listener_.Port(); }
 
@@ -20,6 +22,7 @@ class ShuffleServer {
 
   EventLoop& loop_;
   fs::path folder_;
+  proto::ShuffleSecrets secrets_;
   std::map<const Connection*, std::shared_ptr<Connection>> reducers_;
   TokenListener listener_;
 };

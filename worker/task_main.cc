@@ -20,10 +20,10 @@ void KillOwnGroup(int /*signal*/) { ::kill(-::getpid(), SIGKILL); }
 
 class TaskProcess {
  public:
-  explicit TaskProcess(const std::string& token)
+  TaskProcess()
       : shared_(Fd(kVitalsDescriptor).Get(), sizeof(TaskVitals)),
         vitals_(shared_.As<TaskVitals>()),
-        shuffle_(token, vitals_) {}
+        shuffle_(vitals_) {}
 
   proto::TaskResult Run(const proto::TaskSpec& task) {
     proto::TaskResult result;
@@ -35,9 +35,15 @@ class TaskProcess {
       if (task.kind() == proto::TaskSpec::REDUCE) {
         result.mutable_tally()->set_input_bytes(shuffle_.BytesFetched());
       }
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       result.set_attempt(task.attempt());
       *result.mutable_problem() = ProblemOf(error);
+    }
+    if (result.ByteSizeLong() > kMaxFrameSize - kMiB) {
+      result.Clear();
+      *result.mutable_problem() = ProblemOf(
+          FatalError("what the task has to report is over the limit of 63 MiB",
+                     "give the job fewer files with different columns, or make its plan smaller"));
     }
     if (task.fault().signal() != 0) Suffer(task);
     return result;
@@ -87,9 +93,7 @@ int TaskMain() {
   // What a job printed just before a crash is what its author most wants to see.
   std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
-  proto::TaskProcessConfig config;
-  if (!worker.Receive(config)) return 0;
-  TaskProcess process(config.token());
+  TaskProcess process;
   for (proto::TaskSpec task; worker.Receive(task);) {
     const proto::TaskResult result = process.Run(task);
     std::ignore = std::fflush(stdout);

@@ -4,6 +4,7 @@
 
 #include "common/files/installation.h"
 #include "common/protocol/problem.h"
+#include "common/text/text.h"
 #include "worker/task_main.h"
 
 namespace faro {
@@ -34,9 +35,9 @@ Error DeathError(const ExitStatus& status, const TaskVitals& vitals) {
 
 }  // namespace
 
-TaskSlot::TaskSlot(EventLoop& loop, std::string token, Finished finished)
+TaskSlot::TaskSlot(EventLoop& loop, Finished finished)
     : loop_(loop),
-      token_(std::move(token)),
+
       finished_(std::move(finished)),
       vitals_file_(MakeVitalsFile()),
       vitals_mapping_(vitals_file_.Get(), sizeof(TaskVitals)),
@@ -56,9 +57,7 @@ void TaskSlot::Spawn() {
   // NOLINTNEXTLINE(modernize-make-unique): a Child cannot be moved.
   process_.reset(new Process{Child(options), Connection::Adopt(loop_, std::move(ours)),
                              loop_.Watch(std::move(output))});
-  proto::TaskProcessConfig config;
-  config.set_token(token_);
-  process_->connection->Send(config);
+
   process_->connection->Receive<proto::TaskResult>(
       [this](proto::TaskResult& result) { Finish(std::move(result)); }, [this] { OnDeath(); });
   AwaitOutput();
@@ -76,7 +75,7 @@ bool TaskSlot::DrainOutput() {
   std::string bytes(kLogTail, '\0');
   const ssize_t got = ::read(process_->output->Descriptor(), bytes.data(), bytes.size());
   if (got > 0) log_.append(bytes, 0, static_cast<size_t>(got));
-  if (log_.size() > kLogTail) log_.erase(0, log_.size() - kLogTail);
+  if (log_.size() > kLogTail) log_.erase(0, StartOfCharacter(log_, log_.size() - kLogTail));
   return got != 0;
 }
 

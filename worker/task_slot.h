@@ -16,7 +16,7 @@ class TaskSlot {
   using Finished = std::function<void(const proto::TaskSpec&, proto::TaskResult)>;
 
   // Starts a process at once, so that it is ready by the first task.
-  TaskSlot(EventLoop& loop, std::string token, Finished finished);
+  TaskSlot(EventLoop& loop, Finished finished);
 
   // Each Run leads to exactly one call of `finished`, whatever happens to the process.
   void Run(proto::TaskSpec task);
@@ -45,7 +45,7 @@ class TaskSlot {
   void Finish(proto::TaskResult result);
 
   EventLoop& loop_;
-  std::string token_;
+
   Finished finished_;
   Fd vitals_file_;
   Mapping vitals_mapping_;

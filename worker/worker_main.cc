@@ -20,13 +20,13 @@ class Worker {
       : loop_(loop),
         folder_(config.scratch_folder()),
         memory_(config.memory()),
-        slot_(loop, config.token(),
-              [this](const auto& task, auto result) { Report(task, std::move(result)); }),
+        slot_(loop, [this](const auto& task, auto result) { Report(task, std::move(result)); }),
         throttle_(loop, slot_),
-        shuffle_(loop, config.token(), folder_) {
+        shuffle_(loop, folder_) {
     proto::Hello hello = MakeHello(config.token());
     hello.mutable_worker()->set_id(config.id());
     hello.mutable_worker()->set_shuffle_port(shuffle_.Port());
+    *hello.mutable_worker()->mutable_shuffle_secrets() = shuffle_.Secrets();
     master_ = Connection::Adopt(
         loop, Channel::Connect(static_cast<uint16_t>(config.master_port()), hello).Release());
     master_->Receive<proto::ToWorker>([this](proto::ToWorker& order) { Obey(order); },

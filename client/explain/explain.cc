@@ -96,7 +96,10 @@ int Explain(proto::JobSpec spec, const Arguments& arguments, const Warnings& adv
   ReportFile report(arguments, "");
   auto [status, stories] = RunTraced(spec, arguments, report);
   const bool succeeded = status.state() == proto::JobStatus::SUCCEEDED;
-  if (const auto key = arguments.Text("--key"); key && succeeded) FollowKey(*key, stories);
+  if (const auto key = arguments.Text("--key"); key && succeeded) {
+    FollowKey(*key, stories);
+    stories[0].followed_key = key;
+  }
 
   const bool json = arguments.Has("--json");
   const bool has_text = !json && (succeeded || !stories[0].events.empty());

@@ -67,6 +67,7 @@ struct Story {
   proto::TraceStart job;  // Without the fields that are about one task.
   uint32_t maps = 0;
   bool with_comparisons = false;
+  std::optional<std::string> followed_key;
   std::vector<Record> records;
   std::vector<Event> events;  // By stage, then by task, then as they happened.
 

@@ -90,6 +90,7 @@ Json ToJson(const Story& story) {
 std::string AsJson(const Stories& stories, const proto::JobStatus& status) {
   Json json = Json::parse(faro::AsJson(status));
   json["limited"] = stories[0].job.limited();
+  if (stories[0].followed_key) json["key"] = *stories[0].followed_key;
   json.update(ToJson(stories[0]));
   for (size_t step = 1; step < stories.size(); ++step)
     json["later_steps"].push_back(ToJson(stories[step]));

@@ -70,6 +70,14 @@ ReportFile::ReportFile(const Arguments& arguments, const std::string& output)
   if (path_ == "-") throw UsageError("--report takes a file, since stdout is for the result");
 }
 
+void ReportFile::ReplaceStale(const Arguments& arguments, const proto::JobStatus& refusal) noexcept
+    try {
+  if (arguments.Has("--report") && fs::is_regular_file(*arguments.Text("--report")))
+    ReportFile(arguments, "").Write(refusal);
+} catch (const std::exception&) {
+  return;  // It is no report, or cannot be written, and the refusal is what the user has to see.
+}
+
 void ReportFile::Collect(Channel& master, const proto::JobStatus& status) {
   if (path_) timeline_ = AskForView(master, status.id()).timeline();
 }

@@ -24,6 +24,9 @@ class ReportFile {
   // Gets the job's timeline, which has to be done before a private cluster ends.
   void Collect(Channel& master, const proto::JobStatus& status);
 
+  // Puts the refusal of a command in place of an earlier report, which would pass for this job's.
+  static void ReplaceStale(const Arguments& arguments, const proto::JobStatus& refusal) noexcept;
+
   // `trace` is the JSON of `faro explain`, if there is any.
   void Write(const proto::JobStatus& status, std::string_view trace = "null") const;
   void WriteView(const proto::JobView& view, std::string_view trace = "null") const;

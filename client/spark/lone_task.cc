@@ -10,7 +10,7 @@ proto::TaskResult RunAlone(proto::TaskSpec task, uint64_t timeout_ms,
                            const std::function<bool()>& interrupted) {
   EventLoop loop;
   proto::TaskResult result;
-  TaskSlot slot(loop, {}, [&](const proto::TaskSpec&, proto::TaskResult finished) {
+  TaskSlot slot(loop, [&](const proto::TaskSpec&, proto::TaskResult finished) {
     result = std::move(finished);
     loop.Stop();
   });

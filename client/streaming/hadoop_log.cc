@@ -48,7 +48,7 @@ std::string Counters(const JobStatus& status) {
 
 void HadoopLog::Show(const JobStatus& status) {
   if (job_.empty()) {
-    job_ = fmt::format("0_{:04}", status.id());
+    job_ = fmt::format("{}_{:04}", config_.submitted, status.id());
     Log("Running job: job_" + job_);
   }
   const bool done = status.state() == JobStatus::SUCCEEDED;
@@ -58,7 +58,7 @@ void HadoopLog::Show(const JobStatus& status) {
   progress_ = std::move(progress);
 }
 
-void HadoopLog::Finish(const JobStatus& status) {
+void HadoopLog::Finish(const JobStatus& status, int warnings_shown) {
   Show(status);
   // The master's message starts with the task's name, as in "map task 3 failed".
   const std::vector<std::string> words = Pieces(status.problem().message(), " ");
@@ -66,7 +66,7 @@ void HadoopLog::Finish(const JobStatus& status) {
     Log(fmt::format("Task Id : attempt_{}_{}_{:0>6}_0, Status : FAILED", job_, words[0][0],
                     words[2]));
   }
-  PrintToStderr(DescribeResult(status, {.quiet = true}));
+  PrintToStderr(DescribeResult(status, {.quiet = true, .warnings_shown = warnings_shown}));
   if (status.state() == JobStatus::SUCCEEDED) {
     Log(fmt::format("Job job_{} completed successfully", job_));
   } else {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <chrono>
 
 #include "client/streaming/conf_file.h"
 #include "client/streaming/options.h"
@@ -66,7 +68,9 @@ void SetFromOptions(const Arguments& arguments, Properties& properties) {
   carry("-inputformat", kInputFormat);
   carry("-outputformat", kOutputFormat);
   carry("-inputreader", "stream.recordreader.class");
-  carry("-io", "stream.map.input");
+  for (const char* name :
+       {"stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output"})
+    carry("-io", name);
   if (const auto reducers = First(arguments, "-numReduceTasks")) {
     Arguments first;
     first.Set("-numReduceTasks", {*reducers});
@@ -152,7 +156,42 @@ bool NamesClass(const std::string& text, const std::vector<Shipped>& shipped) {
          !fs::exists(text, error);
 }
 
-void SetStep(const Arguments& arguments, const Step& step, const std::vector<Shipped>& shipped,
+// Hadoop's local mode runs commands in the folder that they were submitted from, so projects name
+// scripts there without shipping them. Returns the command, with each by its name in a task's
+// folder.
+std::string ShipUnnamedScripts(std::string command, const Step& step, std::vector<Shipped>& shipped,
+                               Properties& properties) {
+  constexpr std::array<std::string_view, 8> kSuffixes = {".py", ".pl", ".rb",  ".sh",
+                                                         ".R",  ".js", ".awk", ".php"};
+  const std::vector<std::string> words = CommandWords(command);
+  for (const std::string& word : words) {
+    const bool is_program = &word == words.data();
+    const fs::path path = fs::path(word).lexically_normal();
+    std::error_code error;
+    if (!fs::is_regular_file(path, error) ||
+        (!is_program && std::ranges::count(kSuffixes, path.extension().native()) == 0))
+      continue;
+    const bool is_found = path.is_absolute() ? !is_program || ::access(path.c_str(), X_OK) == 0
+                                             : is_program && word.find('/') == std::string::npos &&
+                                                   FindProgram(word, Environment("PATH"));
+    const auto is_it = [&](const Shipped& file) {
+      return file.name == *path.begin() ||
+             (is_program && fs::equivalent(file.original, path, error));
+    };
+    if (is_found || word.find('#') != std::string::npos || std::ranges::any_of(shipped, is_it))
+      continue;
+    std::string name = path.filename();
+    if (const auto taken = std::ranges::find(shipped, name, &Shipped::name);
+        taken != shipped.end() && !fs::equivalent(taken->original, path, error))
+      name = fmt::format("{}-{}", step.role, name);
+    AddShipped(std::string("-") + step.role, word + '#' + name, false, shipped);
+    if (!is_program && name != path) command.replace(command.find(word), word.size(), name);
+    properties[kUnnamedScripts] += word + '\n';
+  }
+  return command;
+}
+
+void SetStep(const Arguments& arguments, const Step& step, std::vector<Shipped>& shipped,
              Properties& properties) {
   std::optional<std::string> text = First(arguments, std::string("-") + step.role);
   if (!text) return;
@@ -160,7 +199,11 @@ void SetStep(const Arguments& arguments, const Step& step, const std::vector<Shi
   if (&step == &kReducer && Lowercase(*text) == "aggregate")
     text = "org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorReducer";
   properties.erase(step.command);
-  properties[NamesClass(*text, shipped) ? step.java_class : step.command] = *text;
+  if (NamesClass(*text, shipped)) {
+    properties[step.java_class] = *text;
+  } else {
+    properties[step.command] = ShipUnnamedScripts(*text, step, shipped, properties);
+  }
 }
 
 }  // namespace
@@ -190,12 +233,14 @@ Properties PropertiesFrom(const Arguments& arguments) {
   for (const auto& [name, value] : written) properties[name] = Expand(written, name, value);
 
   // The rest are not expanded: in a command, ${name} is for the shell that it may start.
-  const std::vector<Shipped> shipped = ShippedFrom(arguments, properties);
+  std::vector<Shipped> shipped = ShippedFrom(arguments, properties);
+  for (const Step* step : {&kMapper, &kCombiner, &kReducer})
+    SetStep(arguments, *step, shipped, properties);
   for (const Shipped& file : shipped)
     properties[std::string(file.archive ? kArchivePrefix : kFilePrefix) + file.name] =
         file.original;
-  for (const Step* step : {&kMapper, &kCombiner, &kReducer})
-    SetStep(arguments, *step, shipped, properties);
+  properties[kSubmitted] = std::to_string(std::chrono::system_clock::now().time_since_epoch() /
+                                          std::chrono::milliseconds(1));
   properties[kClientFolder] = fs::current_path();
   properties[kCommandLine] = MapSideCommandLine(arguments);
   return properties;

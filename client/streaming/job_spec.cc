@@ -18,6 +18,7 @@ using namespace property;
 // Scripts that skip a header, or keep state from line to line, rely on getting small files whole.
 constexpr uint64_t kDefaultUncutSize = 32 * kMiB;
 constexpr uint64_t kHadoopBlockSize = 128 * kMiB;
+constexpr int64_t kMostTries = 1000;
 
 uint64_t CountOf(const Properties& properties, const char* name) {
   return static_cast<uint64_t>(NumberOf(properties, name, 0).value_or(0));
@@ -71,6 +72,10 @@ proto::JobSpec StreamingSpec(const Arguments& arguments, const Properties& prope
   if (arguments.Has("-lazyOutput")) SetSetting(spec, kLazyOutput, "true");
 
   if (!arguments.Has("--task-timeout")) spec.set_task_timeout_ms(CountOf(properties, kTimeout));
+  spec.set_map_tries(static_cast<uint32_t>(
+      NumberOf(properties, "mapreduce.map.maxattempts", 1, kMostTries).value_or(0)));
+  spec.set_reduce_tries(static_cast<uint32_t>(
+      NumberOf(properties, "mapreduce.reduce.maxattempts", 1, kMostTries).value_or(0)));
   // A job turns these off when its scripts have side effects.
   for (const char* name : {"mapreduce.map.speculative", "mapreduce.reduce.speculative"}) {
     if (!FlagOf(properties, name).value_or(true)) spec.set_no_backup_tasks(true);

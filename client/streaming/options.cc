@@ -20,7 +20,7 @@ using enum Option::Count;
 OptionGroup HadoopOptions() {
   return {"Hadoop's options",
           {{"-input", "PATH", "Files, folders or globs, or a list with commas", kList, true},
-           {"-output", "DIR", "The folder to create", kOnce, true},
+           {"-output", "DIR", "The folder to create, or - for stdout", kOnce, true},
            {"-mapper", "COMMAND", "Run with no shell (default: the identity)"},
            {"-combiner", "COMMAND", "Run on each map's sorted output"},
            {"-reducer", "COMMAND", "Or NONE, or aggregate (default: the identity)"},
@@ -29,7 +29,7 @@ OptionGroup HadoopOptions() {
            {"-inputformat", "CLASS",
             "TextInputFormat, KeyValueTextInputFormat, NLineInputFormat or "
             "SequenceFileAsTextInputFormat"},
-           {"-outputformat", "CLASS", "TextOutputFormat"},
+           {"-outputformat", "CLASS", "TextOutputFormat or NullOutputFormat"},
            {"-lazyOutput", "", "Leave no empty part file"},
            {"-file", "PATH", "A file or folder for the commands' working folder", kList},
            {"-files", "PATH[#NAME],...", "The same, for a list", kRepeated},

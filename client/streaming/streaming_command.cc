@@ -2,6 +2,7 @@
 
 #include "client/cluster_choice.h"
 #include "client/commands.h"
+#include "client/device_output.h"
 #include "client/explain/explain.h"
 #include "client/job_options.h"
 #include "client/job_watch.h"
@@ -34,24 +35,28 @@ Warnings Warn(const Arguments& arguments, const Properties& properties, const Co
   return warnings;
 }
 
-int RunAndReport(const ClusterChoice& cluster, const proto::JobSpec& spec,
-                 const Arguments& arguments, const Warnings& warnings, ReportFile& report) {
-  // A job on a standing cluster outlives a client that is not interrupted from the keyboard.
-  Interrupts interrupts =
-      cluster.IsStanding() ? Interrupts({SIGINT}) : Interrupts({SIGINT, SIGTERM, SIGHUP});
+int RunAndReport(const ClusterChoice& cluster, proto::JobSpec spec, const Arguments& arguments,
+                 const Config& config, ReportFile& report) {
   ReportStyle style = ReportStyleFrom(arguments);
   style.zero_counters = true;
-  proto::JobStatus status;
-  if (Environment("FARO_HADOOP_LOG") == "1") {
-    HadoopLog log;
-    status = cluster.Run(spec, {.quiet = true}, interrupts, report,
-                         [&](const proto::JobStatus& running) { log.Show(running); });
-    log.Finish(status);
-  } else {
-    status = cluster.Run(spec, style, interrupts, report);
-    PrintToStderr(DescribeResult(status, style));
-  }
-  status.mutable_warnings()->MergeFrom(warnings);
+  style.warnings_shown = spec.warnings_size();
+  DeviceOutput device(spec, style);
+
+  // A job on a standing cluster outlives a client that is not interrupted from the keyboard.
+  Workspace workspace =
+      cluster.IsStanding() ? Workspace(cluster.Scratch(), {SIGINT}) : Workspace(cluster.Scratch());
+  device.Redirect(workspace, spec);
+  std::optional<HadoopLog> log;
+  if (Environment("FARO_HADOOP_LOG") == "1") log.emplace(config);
+  proto::JobStatus status =
+      cluster.Run(spec, log ? ReportStyle{.quiet = true} : style, workspace.Signals(), report,
+                  [&](const proto::JobStatus& running) {
+                    if (log) log->Show(running);
+                  });
+  device.Collect(status);
+  log ? log->Finish(status, style.warnings_shown) : PrintToStderr(DescribeResult(status, style));
+  workspace.Close();
+  device.Send();
   if (style.json) PrintToStdout(AsJson(status));
   report.Write(status);
   return ExitStatusOf(status);
@@ -62,7 +67,7 @@ int Run(const Arguments& arguments) {
   const bool explaining = explain::IsWanted(arguments);
   const Properties properties = PropertiesFrom(arguments);
   const Config config = ReadConfig(properties);
-  const proto::JobSpec spec = StreamingSpec(arguments, properties, config);
+  proto::JobSpec spec = StreamingSpec(arguments, properties, config);
   ReportFile report(arguments, spec.output());
   if (arguments.Has("--verbose")) {
     for (const auto& [name, value] : properties) {
@@ -72,7 +77,8 @@ int Run(const Arguments& arguments) {
   const Warnings warnings = Warn(arguments, properties, config);
 
   if (explaining) return explain::Explain(spec, arguments, warnings);
-  return RunAndReport(cluster, spec, arguments, warnings, report);
+  *spec.mutable_warnings() = warnings;
+  return RunAndReport(cluster, std::move(spec), arguments, config, report);
 }
 
 }  // namespace

@@ -96,10 +96,11 @@ void OnProperties(const Properties& properties, std::vector<Advice>& advice) {
     advice.push_back(
         {"no-effect", fmt::format("{} does nothing: Faro always writes _SUCCESS", kMarksSuccess)});
   }
-  for (const char* name : {"mapred.child.env", "mapreduce.map.env", "mapreduce.reduce.env"}) {
-    if (TextOf(properties, name).empty()) continue;
+  for (const std::string& script : Pieces(TextOf(properties, kUnnamedScripts), "\n")) {
     advice.push_back(
-        {"no-effect", fmt::format("{} does nothing: set variables with -cmdenv", name)});
+        {"script-shipped", fmt::format("{0} was shipped to the tasks, though no option names it; a "
+                                       "Hadoop cluster needs -files {0}",
+                                       script)});
   }
 }
 

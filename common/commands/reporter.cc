@@ -4,11 +4,13 @@
 #include <charconv>
 #include <cstdio>
 
+#include "common/text/text.h"
+
 namespace faro {
 namespace {
 
 constexpr size_t kLongestLine = size_t{64} << 10;
-constexpr size_t kLogTail = size_t{4} << 10;
+constexpr size_t kLogTail = size_t{8} << 10;
 
 bool Consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -68,7 +70,7 @@ void Reporter::Count(std::string_view report) const {
 
 void Reporter::PassOn() {
   std::ignore = std::fwrite(log_.data() + passed_on_, 1, log_.size() - passed_on_, stderr);
-  log_.erase(0, log_.size() - std::min(log_.size(), kLogTail));
+  log_.erase(0, StartOfCharacter(log_, log_.size() - std::min(log_.size(), kLogTail)));
   passed_on_ = log_.size();
 }
 

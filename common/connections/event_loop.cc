@@ -2,15 +2,16 @@
 
 #include <fcntl.h>
 
+#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/thread_pool.hpp>
 #include <list>
-#include <optional>
+#include <thread>
+#include <vector>
 
 namespace faro {
 namespace {
@@ -101,7 +102,23 @@ void AwaitSignals(asio::signal_set& signals, EventLoop::Callback callback) {
 struct EventLoop::State {
   asio::io_context context{1};
   std::list<asio::signal_set> signals;
-  std::optional<asio::thread_pool> background;
+  asio::io_context background;
+  asio::executor_work_guard<asio::io_context::executor_type> keeps_background{
+      background.get_executor()};
+  std::vector<std::jthread> threads;
+
+  ~State() { background.stop(); }
+
+  // Returns false if there is none, as under a limit on memory or on processes.
+  bool StartThreads() {
+    try {
+      while (threads.size() < kBackgroundThreads)
+        threads.emplace_back([this] { background.run(); });
+    } catch (const std::exception&) {
+      return !threads.empty();
+    }
+    return true;
+  }
 };
 
 EventLoop::EventLoop() : state_(std::make_unique<State>()) {}
@@ -110,7 +127,8 @@ EventLoop::~EventLoop() = default;
 void EventLoop::Run() {
   const auto keep_running = asio::make_work_guard(state_->context);
   state_->context.run();
-  if (state_->background) state_->background->join();
+  state_->keeps_background.reset();
+  state_->threads.clear();
 }
 
 void EventLoop::Stop() { state_->context.stop(); }
@@ -134,19 +152,19 @@ void EventLoop::OnSignal(int signal, Callback callback) {
 }
 
 void EventLoop::InBackground(Callback work, std::function<void(std::exception_ptr)> done) {
-  if (!state_->background) state_->background.emplace(kBackgroundThreads);
-  asio::post(*state_->background, [this, work = std::move(work), done = std::move(done)]() mutable {
-    std::exception_ptr thrown;
-    try {
-      work();
-    } catch (...) {
-      thrown = std::current_exception();
-    }
-    // What the callbacks captured is released on the loop's thread.
-    Post([work = std::move(work), done = std::move(done), thrown = std::move(thrown)] {
-      if (done) done(thrown);
-    });
-  });
+  asio::post(state_->StartThreads() ? state_->background : state_->context,
+             [this, work = std::move(work), done = std::move(done)]() mutable {
+               std::exception_ptr thrown;
+               try {
+                 work();
+               } catch (...) {
+                 thrown = std::current_exception();
+               }
+               // What the callbacks captured is released on the loop's thread.
+               Post([work = std::move(work), done = std::move(done), thrown = std::move(thrown)] {
+                 if (done) done(thrown);
+               });
+             });
 }
 
 std::unique_ptr<Watched> EventLoop::Watch(Fd fd) {

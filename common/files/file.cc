@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
+#include <sys/utsname.h>
 
 #include <cerrno>
+#include <fstream>
 #include <vector>
 
 #include "common/errors/error.h"
@@ -15,6 +17,10 @@ namespace faro {
 namespace {
 
 int full_device = -1;  // Open once FillDisk has been called.
+
+constexpr const char* kSignatureLink = "host";
+
+}  // namespace
 
 std::string RemedyWhenFull(int error_number, Disk disk) {
   const auto [folder, flag] = disk == Disk::kScratch  ? std::pair("scratch", "--scratch DIR")
@@ -28,8 +34,6 @@ std::string RemedyWhenFull(int error_number, Disk disk) {
   return fmt::format("the {} folder's disk is full: free some space, or move it with {}", folder,
                      flag);
 }
-
-}  // namespace
 
 void FailOn(int error_number, std::string_view verb, const fs::path& path, Disk disk) {
   throw SystemError(error_number, fmt::format("cannot {} {}", verb, path.string()),
@@ -57,6 +61,7 @@ File File::OpenToAppend(const fs::path& path, Disk disk) {
 }
 
 size_t File::ReadAt(uint64_t offset, std::span<char> buffer) const {
+  if (remote_) return remote_->ReadAt(offset, buffer);
   size_t done = 0;
   while (done < buffer.size()) {
     const ssize_t got = TEMP_FAILURE_RETRY(::pread(
@@ -109,6 +114,17 @@ struct stat File::Stat() const {
   return status;
 }
 
+uint64_t File::Size() const {
+  return remote_ ? remote_->Size() : static_cast<uint64_t>(Stat().st_size);
+}
+
+std::string File::Version() const {
+  if (remote_) return remote_->Version();
+  const struct stat status = Stat();
+  return fmt::format("{} {} {} {}", status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec,
+                     status.st_size);
+}
+
 std::string ReadFile(const fs::path& path) {
   const File file = File::Open(path);
   std::string bytes;
@@ -159,9 +175,12 @@ uint64_t CountFiles(const fs::path& folder) {
 void RemoveTree(const fs::path& path) noexcept {
   // A process that is being ended may still add or remove an entry under our feet.
   for (int tries = 0; tries < 5; ++tries) {
-    std::error_code error;
-    fs::remove_all(path, error);
-    if (!error) return;
+    try {
+      fs::remove_all(path);
+      return;
+    } catch (const std::exception&) {
+      continue;
+    }
   }
 }
 
@@ -181,6 +200,40 @@ Fd TryLockFolder(const fs::path& path) {
                     ::fstat(folder.Get(), &locked) == 0 && ::lstat(path.c_str(), &named) == 0 &&
                     locked.st_ino == named.st_ino;
   return ours ? std::move(folder) : Fd();
+}
+
+// Containers have names of their own, and share their machine's locks. A machine keeps its name
+// when it starts again.
+std::string HostSignature() {
+  utsname host{};
+  ::uname(&host);
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  return fmt::format("{} {}", boot, host.nodename);
+}
+
+std::optional<std::string> OtherHostIn(std::string_view signature) {
+  const auto split = [](std::string_view text) {
+    const size_t space = std::min(text.find(' '), text.size());
+    return std::pair(text.substr(0, space), text.substr(std::min(space + 1, text.size())));
+  };
+  const std::string own = HostSignature();
+  const auto [boot, name] = split(signature);
+  if (signature.empty() || boot == split(own).first || name == split(own).second)
+    return std::nullopt;
+  return std::string(name);
+}
+
+void SignFolder(const fs::path& folder, Disk disk) {
+  const fs::path link = folder / kSignatureLink;
+  // A file system with no links is a local one.
+  if (::symlink(HostSignature().c_str(), link.c_str()) != 0 && errno != EEXIST && errno != EPERM)
+    FailOn(errno, "write to", folder, disk);
+}
+
+std::optional<std::string> OtherSigner(const fs::path& folder) {
+  std::error_code error;
+  return OtherHostIn(fs::read_symlink(folder / kSignatureLink, error).native());
 }
 
 std::string ShortPath(const fs::path& path, const fs::path& base) {

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,6 +21,19 @@ enum class Disk : uint8_t { kScratch, kOutput, kCluster };
 
 class File {
  public:
+  // What stands behind a file that is not on a disk.
+  class Remote {
+   public:
+    virtual ~Remote() = default;
+    virtual size_t ReadAt(uint64_t offset, std::span<char> buffer) = 0;
+    virtual uint64_t Size() const = 0;
+    virtual std::string Version() const = 0;
+  };
+
+  // It can only be read.
+  File(fs::path path, std::unique_ptr<Remote> remote)
+      : path_(std::move(path)), remote_(std::move(remote)) {}
+
   static File Open(const fs::path& path);
   // Fails if the file exists.
   static File Create(const fs::path& path, Disk disk, mode_t mode = 0666);
@@ -33,7 +47,9 @@ class File {
   void Truncate(uint64_t size);
   void Sync();
   struct stat Stat() const;
-  uint64_t Size() const { return static_cast<uint64_t>(Stat().st_size); }
+  uint64_t Size() const;
+  // It differs once the file has been changed or replaced.
+  std::string Version() const;
 
   const fs::path& Path() const { return path_; }
   int Descriptor() const { return fd_.Get(); }
@@ -42,9 +58,12 @@ class File {
   File(fs::path path, int flags, mode_t mode, Disk disk);
 
   fs::path path_;
-  Disk disk_;
+  Disk disk_ = Disk::kOutput;
   Fd fd_;
+  std::unique_ptr<Remote> remote_;
 };
+
+std::string RemedyWhenFull(int error_number, Disk disk);
 
 // Throws for the failure, in `error_number`, of an attempt to `verb` a path on `disk`.
 [[noreturn]] void FailOn(int error_number, std::string_view verb, const fs::path& path, Disk disk);
@@ -75,6 +94,16 @@ std::optional<struct stat> StatEntry(const fs::path& path);
 // Locks a folder until the descriptor closes or the process dies. Returns no descriptor if it is
 // missing, a link, unreadable, or locked already.
 Fd TryLockFolder(const fs::path& path);
+
+// A lock on a network file system may be seen only by its own host. So whoever holds a folder's
+// lock signs the folder, and no other host takes it for abandoned.
+void SignFolder(const fs::path& folder, Disk disk);
+// The name of the host that signed it, unless that is this one.
+std::optional<std::string> OtherSigner(const fs::path& folder);
+
+// The same for a signature that is kept elsewhere.
+std::string HostSignature();
+std::optional<std::string> OtherHostIn(std::string_view signature);
 
 // `path` from `base` if it lies within, or else whole.
 std::string ShortPath(const fs::path& path, const fs::path& base);

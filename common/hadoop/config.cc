@@ -45,10 +45,14 @@ void RefuseOtherJava(const Properties& properties) {
   for (const char* name :
        {"stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output"}) {
     const std::string format = TextOf(properties, name, "text");
-    if (Lowercase(format) == "text") continue;
+    if (Lowercase(format) == "text" || Lowercase(format) == "keyonlytext") continue;
     throw BadSetting("Faro lacks the stream format " + format + " (" + name +
                      ", or -io); commands read and write text");
   }
+}
+
+bool IsKeyOnly(const Properties& properties, std::string_view name) {
+  return Lowercase(TextOf(properties, name)) == "keyonlytext";
 }
 
 void ReadInput(const Properties& properties, Config& config) {
@@ -60,7 +64,8 @@ void ReadInput(const Properties& properties, Config& config) {
   if (format == "KeyValueTextInputFormat" || config.reads_sequence_files)
     config.input_format = Config::InputFormat::kKeyValue;
   if (format == "NLineInputFormat") config.input_format = Config::InputFormat::kLines;
-  config.mapper_gets_key = !FlagOf(properties, kIgnoreKey).value_or(format == "TextInputFormat");
+  config.mapper_gets_key = IsKeyOnly(properties, "stream.map.input") ||
+                           !FlagOf(properties, kIgnoreKey).value_or(format == "TextInputFormat");
   config.key_value_separator =
       config.reads_sequence_files ? '\t' : TextOf(properties, kKeyValueSeparator, "\t").front();
   config.lines_per_map = static_cast<uint64_t>(NumberOf(properties, kLinesPerMap, 1).value_or(1));
@@ -85,6 +90,9 @@ RoleConfig ReadStep(const Properties& properties, const Step& names,
   step.key_fields = static_cast<uint32_t>(std::max<int64_t>(key_fields.value_or(1), 1));
   if (!step.command.empty()) {
     step.kind = Kind::kCommand;
+    step.reads_only_keys = IsKeyOnly(properties, maps ? "stream.map.input" : "stream.reduce.input");
+    step.writes_only_keys =
+        IsKeyOnly(properties, maps ? "stream.map.output" : "stream.reduce.output");
     return step;
   }
   const std::string chosen = ChooseClass(properties, step.role + " class",
@@ -146,9 +154,14 @@ void ReadShuffle(const Properties& properties, Config& config) {
 }
 
 void ReadOutput(const Properties& properties, Config& config) {
-  ChooseClass(properties, "output format", {kOutputFormat, "mapreduce.job.outputformat.class"},
-              {"TextOutputFormat"});
+  config.drops_output =
+      ChooseClass(properties, "output format", {kOutputFormat, "mapreduce.job.outputformat.class"},
+                  {"TextOutputFormat", "NullOutputFormat"}) == "NullOutputFormat";
   config.output_separator = TextOf(properties, kOutputSeparator, "\t");
+  // A key with no value has no separator.
+  const bool is_mappers = config.reducers == 0 || config.reducer.kind == Kind::kIdentity;
+  if ((is_mappers ? config.mapper : config.reducer).writes_only_keys)
+    config.output_separator.clear();
   if (!FlagOf(properties, kCompress).value_or(false)) return;
   const std::string codec =
       ChooseClass(properties, "codec", {kCodec},
@@ -159,13 +172,33 @@ void ReadOutput(const Properties& properties, Config& config) {
   if (codec == "ZStandardCodec") config.compression = raw::Compression::kZstd;
 }
 
-void ReadSurroundings(const Properties& properties, Config& config) {
-  config.reporter_prefix = TextOf(properties, kReporterPrefix, config.reporter_prefix);
-  for (const std::string& word : Pieces(TextOf(properties, kCmdenv), " ")) {
+Config::Variables VariablesIn(const std::string& list, std::string_view separator) {
+  Config::Variables variables;
+  for (const std::string& word : Pieces(list, separator)) {
     const size_t equals = word.find('=');
     if (equals != 0 && equals != std::string::npos)
-      config.cmdenv.emplace_back(word.substr(0, equals), word.substr(equals + 1));
+      variables.emplace_back(Trimmed(std::string_view(word).substr(0, equals)),
+                             word.substr(equals + 1));
   }
+  return variables;
+}
+
+// Those of a list such as A=1,B=2, and then each that has a property of its own.
+Config::Variables TaskVariables(const Properties& properties, const std::string& list) {
+  Config::Variables variables =
+      VariablesIn(TextOf(properties, list, TextOf(properties, "mapred.child.env")), ",");
+  for (const auto& [name, value] : properties) {
+    if (name.starts_with(list + '.')) variables.emplace_back(name.substr(list.size() + 1), value);
+  }
+  return variables;
+}
+
+void ReadSurroundings(const Properties& properties, Config& config) {
+  config.reporter_prefix = TextOf(properties, kReporterPrefix, config.reporter_prefix);
+  config.map_variables = TaskVariables(properties, "mapreduce.map.env");
+  config.reduce_variables = TaskVariables(properties, "mapreduce.reduce.env");
+  config.cmdenv = VariablesIn(TextOf(properties, kCmdenv), " ");
+  config.submitted = TextOf(properties, kSubmitted, "0");
   for (const auto& [name, path] : properties) {
     for (const std::string_view prefix : {kFilePrefix, kArchivePrefix}) {
       if (name.starts_with(prefix))
@@ -177,6 +210,22 @@ void ReadSurroundings(const Properties& properties, Config& config) {
 }
 
 }  // namespace
+
+std::vector<std::string> CommandWords(std::string_view command) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (const char byte : command) {
+    const bool toggles = quote != 0 ? byte == quote : byte == '\'' || byte == '"';
+    if (toggles) quote = quote != 0 ? '\0' : byte;
+    if (!toggles && (byte != ' ' || quote != 0)) {
+      words.back() += byte;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
 
 Config ReadConfig(const Properties& properties) {
   RefuseOtherJava(properties);

@@ -32,6 +32,8 @@ struct RoleConfig {
   std::string input_separator = "\t";   // Between key and value, on a command's stdin.
   std::string output_separator = "\t";  // Its output lines are cut at the Nth of these.
   uint32_t key_fields = 1;
+  bool reads_only_keys = false;  // These two are for keyonlytext.
+  bool writes_only_keys = false;
   std::string selection;  // KEYS:VALUES, for kFieldSelection.
 };
 
@@ -67,16 +69,24 @@ struct Config {
   Partitioner partitioner = Partitioner::kHash;
   std::vector<KeySpec> partition_specs;
 
+  bool drops_output = false;
   std::string output_separator = "\t";
   raw::Compression compression = raw::Compression::kNone;
   std::string reporter_prefix = "reporter:";
 
-  std::vector<std::pair<std::string, std::string>> cmdenv;
+  using Variables = std::vector<std::pair<std::string, std::string>>;
+  Variables map_variables;  // -cmdenv beats these two.
+  Variables reduce_variables;
+  Variables cmdenv;
+  std::string submitted;  // In milliseconds since 1970. It makes the job's ID its own.
   std::vector<Shipped> shipped;
   std::string client_folder;
   // The job's own command line, quoted for a shell, without its -combiner, -reducer and -output.
   std::string command_line;
 };
+
+// Hadoop's cutting of a command into words, with no shell.
+std::vector<std::string> CommandWords(std::string_view command);
 
 // Throws faro::BadSetting, naming the property, for a bad value or a Java class that Faro lacks.
 Config ReadConfig(const Properties& properties);

@@ -69,6 +69,8 @@ inline constexpr const char* kCodec = "mapreduce.output.fileoutputformat.compres
 // Faro's own. A shipped file's name follows its prefix, and the value is its original path.
 inline constexpr const char* kClientFolder = "faro.streaming.client.folder";
 inline constexpr const char* kCommandLine = "faro.streaming.command.line";
+inline constexpr const char* kSubmitted = "faro.streaming.submitted";
+inline constexpr const char* kUnnamedScripts = "faro.streaming.unnamed.scripts";
 inline constexpr const char* kUncutSize = "faro.streaming.uncut.size";
 inline constexpr const char* kLazyOutput = "faro.streaming.lazy.output";
 inline constexpr std::string_view kFilePrefix = "faro.streaming.file.";

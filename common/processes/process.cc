@@ -104,6 +104,7 @@ namespace {
 struct Owned {
   std::mutex mutex;
   std::multiset<pid_t> pids;
+  bool adopts = false;
 };
 
 Owned& OwnedChildren() {
@@ -159,6 +160,13 @@ Child::~Child() {
 
 void Child::Signal(int signal) const {
   if (!status_) ::kill(pid_, signal);
+}
+
+bool Child::IsStopped() const {
+  siginfo_t stopped{};
+  return !status_ &&
+         ::waitid(P_PID, static_cast<id_t>(pid_), &stopped, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+         stopped.si_pid != 0;
 }
 
 ExitStatus Child::Kill() {
@@ -220,7 +228,16 @@ bool AwaitExit(pid_t pid, std::chrono::milliseconds patience) {
   return TEMP_FAILURE_RETRY(::poll(&ended, 1, static_cast<int>(patience.count()))) == 1;
 }
 
-void AdoptOrphans() { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }
+void AdoptOrphans() {
+  Owned& owned = OwnedChildren();
+  const std::lock_guard lock(owned.mutex);
+  if (std::exchange(owned.adopts, true)) return;
+  // A shell that became this process may have left it some, as for 2> >(cat).
+  for (const pid_t child : Children()) {
+    if (!owned.pids.contains(child)) owned.pids.insert(child);
+  }
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
 
 void EndOrphans() {
   Owned& owned = OwnedChildren();
@@ -228,7 +245,9 @@ void EndOrphans() {
   // Each death may hand us more orphans.
   for (bool found = true; std::exchange(found, false);) {
     for (const pid_t child : Children()) {
-      if (owned.pids.contains(child) || ::kill(child, SIGKILL) != 0) continue;
+      if (owned.pids.contains(child) || ::getpgid(child) == ::getpgrp() ||
+          ::kill(child, SIGKILL) != 0)
+        continue;
       found = TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0)) == child || found;
     }
   }

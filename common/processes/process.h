@@ -51,6 +51,9 @@ class Child {
   // Does nothing once the child has been waited for, since its ID may be another's by then.
   void Signal(int signal) const;
 
+  // As by SIGSTOP.
+  bool IsStopped() const;
+
   // Both kill what is left of the child's own group once the child has ended.
   std::optional<ExitStatus> TryWait();
   ExitStatus Wait();
@@ -84,7 +87,8 @@ bool AwaitExit(pid_t pid, std::chrono::milliseconds patience);
 // Makes this process the parent of any descendant that loses its own.
 void AdoptOrphans();
 
-// Kills and waits for every child of this process that no Child stands for.
+// Kills and waits for every child of this process that no Child stands for. It spares those that
+// this process inherited, and any in its own process group.
 void EndOrphans();
 
 // The variable's value, or `fallback` if it is unset or empty.

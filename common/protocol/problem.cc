@@ -15,6 +15,10 @@ Problem ProblemOf(const std::exception& exception) {
   if (const auto* whole = dynamic_cast<const ProblemError*>(&exception)) return whole->problem;
   Problem problem;
   problem.set_message(exception.what());
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {
+    problem.set_message("there is not enough memory");
+    problem.set_hint("lower --memory or --workers, or raise ulimit -v");
+  }
   if (const auto* error = dynamic_cast<const Error*>(&exception)) {
     if (error->kind == Error::Kind::kFatal) problem.set_kind(Problem::FATAL);
     if (error->kind == Error::Kind::kUsage) problem.set_kind(Problem::USAGE);

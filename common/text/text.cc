@@ -148,6 +148,13 @@ std::string Printable(std::string_view text) {
   return shown;
 }
 
+size_t StartOfCharacter(std::string_view text, size_t at) {
+  constexpr size_t kMostContinuations = 3;
+  const size_t least = at - std::min(at, kMostContinuations);
+  while (at > least && at < text.size() && (text[at] & 0xC0) == 0x80) --at;
+  return at;
+}
+
 std::string LastLines(std::string_view text, size_t count) {
   while (text.ends_with('\n')) text.remove_suffix(1);
   size_t start = text.size();
@@ -155,7 +162,8 @@ std::string LastLines(std::string_view text, size_t count) {
     start = text.rfind('\n', start - 1);
   }
   text = text.substr(start == std::string_view::npos || text.empty() ? 0 : start + 1);
-  return std::string(text.substr(text.size() - std::min<size_t>(text.size(), 2048)));
+  return std::string(
+      text.substr(StartOfCharacter(text, text.size() - std::min<size_t>(text.size(), 2048))));
 }
 
 std::string Legible(std::string_view text, size_t limit) {

@@ -35,6 +35,9 @@ std::string Printable(std::string_view text);
 // UTF-8 or a space escaped.
 std::string Legible(std::string_view text, size_t limit);
 
+// The place, at or just before `at`, at which UTF-8 can be cut.
+size_t StartOfCharacter(std::string_view text, size_t at);
+
 // At most `count` lines and 2 KiB from the end of `text`, without its last newline.
 std::string LastLines(std::string_view text, size_t count);
 

@@ -14,18 +14,22 @@
 namespace faro {
 namespace {
 
+Error RowTooLong() { return Error(DescribeFlaw(CsvReader::Flaw::kTooLong, {}), "raise --memory"); }
+
 class CsvRows final : public Source {
  public:
   CsvRows(const RowRange& range, uint64_t start, const Layout& layout, uint64_t memory)
       : layout_(layout),
-        path_(range.path),
+        range_(range),
+        start_(start),
+        memory_(memory),
         guesses_comments_(layout.guesses_comments),
         guesses_quotes_(layout.guesses_quotes),
         end_(range.end),
         read_up_to_(start),
         stream_(range.path, start, memory),
         reader_([this](std::span<char> buffer) { return Read(buffer); }, start, layout.dialect,
-                MaxRecordSize(memory)),
+                MaxRecordSize(memory), Reopener(range.path, memory)),
         index_(reader_, layout),
         texts_(RowsPerBatch(layout.sources.size())),
         cells_(texts_.size() * layout.sources.size()) {
@@ -46,6 +50,7 @@ class CsvRows final : public Source {
       const raw::Record text{reader_.Text().data(), static_cast<uint32_t>(reader_.Text().size()),
                              0};
       if (!IsSound()) [[unlikely]] {
+        RefuseLongRowAround();
         batch.then = {text, Complaint(), reader_.RowFlaw() != CsvReader::Flaw::kTooLong};
         break;
       }
@@ -73,6 +78,20 @@ class CsvRows final : public Source {
         stream_.Read(buffer.first(std::min<uint64_t>(buffer.size(), std::max(wanted, 4 * kKiB))));
     read_up_to_ += got;
     return got;
+  }
+
+  // A range takes its first line for a row's if no row within the limit could hold it. Before that
+  // line's neighbours are blamed, this looks for a longer row that does.
+  void RefuseLongRowAround() {
+    if (range_.is_sample || start_ == range_.first_row) return;
+    const uint64_t start = FindRowStart(range_, layout_.dialect, SIZE_MAX / 4);
+    if (start >= std::exchange(start_, range_.first_row)) return;
+    const CsvReader::Reopen reopen = Reopener(range_.path, memory_);
+    CsvReader earlier(reopen(start), start, layout_.dialect, MaxRecordSize(memory_), reopen);
+    for (uint64_t row = start; row < range_.begin && earlier.Next(); row = earlier.Offset()) {
+      if (earlier.RowFlaw() == CsvReader::Flaw::kTooLong)
+        throw ErrorAt(range_.path, row, RowTooLong());
+    }
   }
 
   // Files that were joined with cat may each have brought a byte order mark.
@@ -108,7 +127,7 @@ class CsvRows final : public Source {
     guesses_comments_ = false;
     batch.doubts.push_back(
         {"a line that starts with # has as many cells as a row, and was read as one",
-         "if it is a comment, add --comment '#'; if it is a row, add --comment ''", path_,
+         "if it is a comment, add --comment '#'; if it is a row, add --comment ''", range_.path,
          Position().OffsetOf(row.data)});
   }
 
@@ -126,14 +145,14 @@ class CsvRows final : public Source {
       batch.doubts.push_back(
           {"quotes joined lines that could each be a row into one",
            "if this file's quotes are plain text, add --no-quoting; if not, add --escape '\"'",
-           path_, Position().OffsetOf(row.data)});
+           range_.path, Position().OffsetOf(row.data)});
       return;
     }
   }
 
   Error Complaint() const {
     const CsvReader::Flaw flaw = reader_.RowFlaw();
-    if (flaw == CsvReader::Flaw::kTooLong) return Error(DescribeFlaw(flaw, {}), "raise --memory");
+    if (flaw == CsvReader::Flaw::kTooLong) return RowTooLong();
     const bool may_be_comment = reader_.Text().starts_with('#') && layout_.guesses_comments;
     if (flaw != CsvReader::Flaw::kNone) return Error(DescribeFlaw(flaw, reader_.Text()));
     if (reader_.Cells().size() != layout_.width) {
@@ -150,7 +169,9 @@ class CsvRows final : public Source {
   }
 
   const Layout& layout_;
-  std::string path_;
+  RowRange range_;
+  uint64_t start_;
+  uint64_t memory_;
   bool guesses_comments_;  // These two until each has raised its doubt.
   bool guesses_quotes_;
   uint64_t end_;

@@ -2,10 +2,13 @@
 
 #include <utility>
 
+#include "formats/storage/input_stream.h"
+
 namespace faro {
 namespace {
 
 constexpr size_t kReadSize = size_t{128} << 10;
+constexpr size_t kBytesForCell = 32;  // Of the limit on a row.
 
 std::string_view Between(const char* begin, const char* end) {
   return {begin, static_cast<size_t>(end - begin)};
@@ -18,10 +21,13 @@ const char* SkipSpaces(const char* at, const char* end) {
 
 }  // namespace
 
-CsvReader::CsvReader(Input input, uint64_t offset, Dialect dialect, size_t longest_row)
+CsvReader::CsvReader(Input input, uint64_t offset, Dialect dialect, size_t longest_row,
+                     Reopen reopen)
     : input_(std::move(input)),
       dialect_(std::move(dialect)),
       longest_row_(longest_row),
+      most_cells_(std::max<size_t>(longest_row / kBytesForCell, 1024)),
+      reopen_(std::move(reopen)),
       buffer_offset_(offset) {}
 
 bool CsvReader::Next() {
@@ -40,11 +46,56 @@ bool CsvReader::NextInBuffer() {
   if (is_comment ? EndRow(detail::FindEither(Begin(), End(), '\n', '\r')) : ParsePlain())
     return true;
   if (filled_ - next_ <= longest_row_ + 1) return false;
-  if (has_quotes_ && EndFlawed(Flaw::kUnclosedQuote)) return true;
+  if (const Flaw flaw = FlawOfLongRow(); flaw != Flaw::kTooLong && EndFlawed(flaw)) return true;
   at_end_ = true;
   EndRow(End());
   flaw_ = Flaw::kTooLong;
   return true;
+}
+
+// It reads on to the row's end, and keeps nothing.
+CsvReader::Flaw CsvReader::FlawOfLongRow() const {
+  if (!has_quotes_) return Flaw::kTooLong;
+  if (!reopen_) return Flaw::kUnclosedQuote;
+  const Input input = reopen_(Offset());
+  std::string bytes;
+  size_t at = 0;
+  constexpr int kEnd = -1;
+  const auto peek = [&]() -> int {
+    if (at == bytes.size()) {
+      bytes.resize(kReadSize);
+      bytes.resize(input(bytes));
+      at = 0;
+    }
+    return bytes.empty() ? kEnd : static_cast<uint8_t>(bytes[at]);
+  };
+  const auto take = [&](char byte) {
+    const bool is_next = peek() == static_cast<uint8_t>(byte);
+    at += is_next ? 1 : 0;
+    return is_next;
+  };
+  const auto ends_cell = [&] {
+    return peek() == kEnd || bytes[at] == dialect_.delimiter || bytes[at] == '\n' ||
+           bytes[at] == '\r';
+  };
+  do {
+    while (dialect_.skip_spaces && take(' ')) {
+    }
+    if (!take('"')) {
+      while (!ends_cell()) ++at;
+      continue;
+    }
+    for (bool is_closed = false; !is_closed;) {
+      if (peek() == kEnd) return Flaw::kUnclosedQuote;
+      const char byte = bytes[at++];
+      const bool escapes = (byte == '"' || byte == dialect_.escape) && (take('"') || take(byte));
+      is_closed = byte == '"' && !escapes;
+    }
+    while (dialect_.delimiter != ' ' && take(' ')) {
+    }
+    if (!ends_cell()) return Flaw::kTextAfterQuote;
+  } while (take(dialect_.delimiter));
+  return Flaw::kTooLong;
 }
 
 // The parsers return false if the row may go on past the buffer.
@@ -54,8 +105,7 @@ bool CsvReader::ParsePlain() {
   const char quote = dialect_.quoting ? '"' : delimiter;
   const char* cell = Begin();
   const auto add_cell = [&](const char* stop) {
-    cells_.push_back(
-        Between(dialect_.skip_spaces && !cells_.empty() ? SkipSpaces(cell, stop) : cell, stop));
+    AddCell(Between(dialect_.skip_spaces && !cells_.empty() ? SkipSpaces(cell, stop) : cell, stop));
   };
   for (const char* block = cell; block < end; block += 16) {
     uint32_t marks = detail::Match16(block, delimiter, quote) | detail::Match16(block, '\n', '\r');
@@ -91,7 +141,7 @@ bool CsvReader::ParseQuoted() {
     } else {
       const char* const cell = at;
       while (!ends_cell()) ++at;
-      cells_.push_back(Between(cell, at));
+      AddCell(Between(cell, at));
     }
     if (at == end || *at != dialect_.delimiter) return EndRow(at);
   }
@@ -107,12 +157,12 @@ const char* CsvReader::ReadQuotedCell(const char* at, char*& unescaped) {
     const bool escapes = mark + 1 != end && (mark[1] == '"' || mark[1] == *mark);
     const bool closes = *mark == '"' && !escapes;
     if (closes && unescaped == copy) {
-      cells_.push_back(Between(at, mark));
+      AddCell(Between(at, mark));
       return mark + 1;
     }
     unescaped = detail::Copy(unescaped, Between(at, mark));
     if (closes) {
-      cells_.push_back(Between(copy, unescaped));
+      AddCell(Between(copy, unescaped));
       return mark + 1;
     }
     *unescaped++ = mark[escapes ? 1 : 0];
@@ -124,6 +174,7 @@ bool CsvReader::EndRow(const char* ending) {
   const auto left = static_cast<size_t>(End() - ending);
   if (!at_end_ && (left == 0 || (left == 1 && *ending == '\r'))) return false;
   text_ = Between(Begin(), ending);
+  if (cells_.size() > most_cells_ && flaw_ == Flaw::kNone) flaw_ = Flaw::kTooWide;
   next_ += text_.size() +
            (left >= 2 && ending[0] == '\r' && ending[1] == '\n' ? 2 : std::min<size_t>(left, 1));
   return true;
@@ -169,7 +220,17 @@ bool CsvReader::IsBlank() const {
          });
 }
 
+CsvReader::Reopen Reopener(std::string path, uint64_t memory) {
+  return [path = std::move(path), memory](uint64_t offset) {
+    return [stream = std::make_shared<InputStream>(path, offset, memory)](std::span<char> buffer) {
+      return stream->Read(buffer);
+    };
+  };
+}
+
 std::string DescribeFlaw(CsvReader::Flaw flaw, std::string_view row) {
+  if (flaw == CsvReader::Flaw::kTooWide)
+    return "the row has more cells than the limit of one for each 256 bytes of --memory";
   if (flaw == CsvReader::Flaw::kTooLong)
     return "the row is over the limit of an eighth of --memory";
   return std::string(flaw == CsvReader::Flaw::kUnclosedQuote

@@ -18,9 +18,13 @@ class CsvReader {
   // Reads the next bytes, and returns 0 at the end of the file.
   using Input = std::function<size_t(std::span<char> buffer)>;
 
-  enum class Flaw : uint8_t { kNone, kUnclosedQuote, kTextAfterQuote, kTooLong };
+  enum class Flaw : uint8_t { kNone, kUnclosedQuote, kTextAfterQuote, kTooLong, kTooWide };
 
-  CsvReader(Input input, uint64_t offset, Dialect dialect, size_t longest_row);
+  // Gives the file again, from an offset.
+  using Reopen = std::function<Input(uint64_t offset)>;
+
+  // With `reopen` it can tell a sound row that is too long from one whose quote is stray.
+  CsvReader(Input input, uint64_t offset, Dialect dialect, size_t longest_row, Reopen reopen = {});
 
   // Moves to the next row, blank or not. Returns false at the end. Nothing follows kTooLong.
   bool Next();
@@ -58,6 +62,10 @@ class CsvReader {
   const char* ReadQuotedCell(const char* at, char*& unescaped);
   bool EndRow(const char* ending);
   bool EndFlawed(Flaw flaw);
+  Flaw FlawOfLongRow() const;
+  void AddCell(std::string_view cell) {
+    if (cells_.size() <= most_cells_) cells_.push_back(cell);
+  }
   void Fill();
 
   const char* Begin() const { return buffer_.Data() + next_; }
@@ -66,6 +74,8 @@ class CsvReader {
   Input input_;
   Dialect dialect_;
   size_t longest_row_;
+  size_t most_cells_;
+  Reopen reopen_;
   detail::PaddedBuffer buffer_{0};
   uint64_t buffer_offset_;
   size_t next_ = 0;
@@ -78,6 +88,9 @@ class CsvReader {
   bool has_quotes_ = false;
   Flaw flaw_ = Flaw::kNone;
 };
+
+// For a CsvReader of that file.
+CsvReader::Reopen Reopener(std::string path, uint64_t memory);
 
 // What is wrong with a row, and how to mend it.
 std::string DescribeFlaw(CsvReader::Flaw flaw, std::string_view row);

@@ -15,6 +15,9 @@ namespace {
 constexpr size_t kSampleRows = 200;
 constexpr size_t kMostFullTitles = 10;
 constexpr uint64_t kSampleBytes = 4 * kMiB;
+constexpr size_t kSampleCells = 32'768;
+constexpr size_t kLongestHeading = 64 * kKiB;  // No more of any cell is looked at.
+constexpr size_t kLongestText = kMiB;
 
 // Whether it is a number or a date.
 bool IsValue(const std::string& cell) {
@@ -47,8 +50,10 @@ Reading::Reading(CsvReader reader, Dialect dialect, const TableOptions& options,
     : dialect_(std::move(dialect)), options_(&options) {
   for (uint64_t i = 0; i < skip_rows && reader.Next();) ++i;
   const uint64_t start = reader.Offset();
+  size_t cells = 0;
   const auto wants_more = [&] {
-    return rows_.empty() || (rows_.size() < kSampleRows && reader.Offset() - start < kSampleBytes);
+    return rows_.empty() || (rows_.size() < kSampleRows && reader.Offset() - start < kSampleBytes &&
+                             (cells < kSampleCells || rows_.size() < 3));
   };
   bool after_blank = false;
   for (uint64_t begin = start; wants_more() && reader.Next(); begin = reader.Offset()) {
@@ -60,7 +65,8 @@ Reading::Reading(CsvReader reader, Dialect dialect, const TableOptions& options,
                    std::exchange(after_blank, false),
                    begin,
                    reader.Offset(),
-                   std::string(reader.Text())});
+                   std::string(reader.Text().substr(0, kLongestText))});
+      cells += reader.Cells().size();
     }
   }
   Measure();
@@ -76,7 +82,9 @@ void Reading::Add(const CsvReader& reader, Row row) {
     rows_.clear();
   }
   if (reader.RowFlaw() == CsvReader::Flaw::kNone) {
-    row.cells.assign(reader.Cells().begin(), reader.Cells().end());
+    row.cells.reserve(reader.Cells().size());
+    for (const std::string_view cell : reader.Cells())
+      row.cells.emplace_back(cell.substr(0, kLongestHeading + 1));
   } else if (rows_.empty()) {
     first_flaw_ = reader.RowFlaw();
   }
@@ -239,6 +247,12 @@ Shape Reading::AsShape(const TableFile& file) const {
   const Row& first = rows_[header_];
   if (options_->header && first.cells.empty())
     throw ErrorAt(file.path, first.begin, FatalError(DescribeFlaw(first_flaw_, first.text)));
+  if (options_->header && std::ranges::any_of(first.cells, [](const std::string& cell) {
+        return cell.size() > kLongestHeading;
+      }))
+    throw ErrorAt(file.path, first.begin,
+                  FatalError("a heading is over the limit of 64 KiB",
+                             "if the first row is data, add --no-header"));
   Shape shape{
       .format = dialect_.delimiter == '\t' ? "tsv" : "csv",
       .dialect = dialect_,

@@ -55,8 +55,9 @@ std::optional<Shape> DetectShape(const TableFile& file, const TableOptions& opti
     InputStream stream(file.path, start, options.memory,
                        options.format.empty() ? Expected::kPlainText : Expected::kNarrowText);
     const auto input = [&](std::span<char> buffer) { return stream.Read(buffer); };
-    return Reading({input, start, dialect, MaxRecordSize(options.memory)}, dialect, options,
-                   skip_rows);
+    return Reading(
+        {input, start, dialect, MaxRecordSize(options.memory), Reopener(file.path, options.memory)},
+        dialect, options, skip_rows);
   };
   const auto read = [&](char delimiter) {
     Dialect dialect{.delimiter = delimiter,

@@ -11,9 +11,12 @@ constexpr size_t kMostHeld = size_t{256} << 10;
 Aggregator::Aggregator(const Query& query, raw::Host host)
     : query_(query), states_(query.parts.size()), start_(query) {
   const auto bags = static_cast<size_t>(std::ranges::count_if(query.parts, &Part::FillsBag));
+  const auto spools =
+      static_cast<size_t>(std::ranges::count(query.parts, Part::Kind::kCollect, &Part::kind));
   for (size_t i = 0; i < states_.size(); ++i) {
     if (query.parts[i].kind == Part::Kind::kCollect)
-      states_[i].collected = std::make_unique<raw::Spool>(host.ScratchFolder(), kMostHeld);
+      states_[i].collected = std::make_unique<raw::Spool>(
+          host.ScratchFolder(), std::min<size_t>(kMostHeld, host.MaxRecordSize() / spools));
     if (query.parts[i].FillsBag())
       states_[i].values = std::make_unique<ValueBag>(host, host.MaxRecordSize() / bags);
   }

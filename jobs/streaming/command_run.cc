@@ -44,8 +44,11 @@ void CommandRun::Put(std::string_view key, std::string_view value) {
     unfed_.Reserve(size);
   }
   char* out = unfed_.Data() + unfed_size_;
-  if (with_keys_)
+  if (step_.reads_only_keys) {
+    value = key;
+  } else if (with_keys_) {
     out = raw::Copy(raw::CopyPadded(out, key.data(), key.size()), step_.input_separator);
+  }
   out = raw::CopyPadded(out, value.data(), value.size());
   *out++ = '\n';
   unfed_size_ = static_cast<size_t>(out - unfed_.Data());
@@ -64,6 +67,10 @@ void CommandRun::Feed() { process_.Feed({unfed_.Data(), std::exchange(unfed_size
 
 // The key ends at the Nth separator. With fewer, the whole line is the key.
 void CommandRun::OnLine(std::string_view line) {
+  if (step_.writes_only_keys) {
+    out_.Put(line, line.substr(line.size()));
+    return;
+  }
   const std::string& separator = step_.output_separator;
   size_t key_end = 0;
   size_t value_start = 0;

@@ -120,11 +120,21 @@ class Launcher {
     return "install " + program.filename().native();
   }
 
+  // A link in an archive may lead anywhere.
+  bool IsShipped(const fs::path& file) const {
+    std::error_code error;
+    const fs::path top =
+        fs::canonical(folder_ / *std::next(fs::path(launch_.program).begin()), error);
+    const fs::path real = fs::canonical(file, error);
+    return std::ranges::mismatch(top, real).in1 == top.end();
+  }
+
   // Hadoop makes the program executable, even one from an archive. The user's own files stay as
   // they are.
   void LetRun(const fs::path& file) const {
     std::error_code error;
-    if (launch_.program.starts_with("./") && launch_.program.find("../") == std::string::npos) {
+    if (launch_.program.starts_with("./") && launch_.program.find("../") == std::string::npos &&
+        IsShipped(file)) {
       fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add, error);
     }
     if (CanRun(file)) return;
@@ -198,22 +208,6 @@ class Launcher {
 };
 
 }  // namespace
-
-std::vector<std::string> CommandWords(std::string_view command) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (const char byte : command) {
-    const bool toggles = quote != 0 ? byte == quote : byte == '\'' || byte == '"';
-    if (toggles) quote = quote != 0 ? '\0' : byte;
-    if (!toggles && (byte != ' ' || quote != 0)) {
-      words.back() += byte;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
-}
 
 Launch PrepareLaunch(const Config& config, const RoleConfig& step, const std::string& task_folder,
                      const std::string& search_path) {

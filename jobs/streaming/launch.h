@@ -12,9 +12,6 @@ struct Launch {
   std::string caveat;
 };
 
-// Hadoop's cutting of a command into words, with no shell.
-std::vector<std::string> CommandWords(std::string_view command);
-
 // Seeks the program in `task_folder` and then on `search_path`. Throws an Error that
 // says why it cannot start.
 Launch PrepareLaunch(const Config& config, const RoleConfig& step, const std::string& task_folder,

@@ -81,7 +81,8 @@ class StreamingProgram final : public raw::Program {
          .collector = Folds() ? raw::Collector::kFold : raw::Collector::kSort});
     host.SetOutput({.compression = config_.compression,
                     .plain_part_names = true,
-                    .lazy = FlagOf(properties, property::kLazyOutput).value_or(false)});
+                    .lazy = config_.drops_output ||
+                            FlagOf(properties, property::kLazyOutput).value_or(false)});
     PrepareShipped(config_, host.SideFolder());
     std::vector<const RoleConfig*> steps = {&config_.mapper};
     if (config_.reducers != 0) steps.push_back(&config_.reducer);
@@ -97,7 +98,9 @@ class StreamingProgram final : public raw::Program {
   void Map(Host host, RecordSink& records) override {
     task_.BeginTask(true);
     std::unique_ptr<PairSink> out;
-    if (config_.reducers == 0) {
+    if (config_.reducers == 0 && config_.drops_output) {
+      out = std::make_unique<Drain>();
+    } else if (config_.reducers == 0) {
       out = std::make_unique<PartWriter>(config_.output_separator, host);
     } else {
       out = std::make_unique<MapSink>(codec_, records);
@@ -121,6 +124,7 @@ class StreamingProgram final : public raw::Program {
     }
     if (folder) folder->Finish();
     out->Finish();
+    task_.WarnOfLeftovers();
   }
 
   void Combine(Host /*host*/, RecordStream& in, RecordSink& ordered, RecordSink& strays) override {
@@ -139,9 +143,11 @@ class StreamingProgram final : public raw::Program {
     // dropped.
     if (in.StartsEmpty()) task_.DropCounts();
     Drain dropped;
-    PairSink& out = in.StartsEmpty() ? static_cast<PairSink&>(dropped) : writer;
+    PairSink& out =
+        in.StartsEmpty() || config_.drops_output ? static_cast<PairSink&>(dropped) : writer;
     host.CountGroups(RunOnRecords(config_.reducer, in, out));
     writer.Finish();
+    task_.WarnOfLeftovers();
   }
 
   void Describe(const raw::Record& record, raw::FacetSink out) override {

@@ -31,8 +31,8 @@ class Utf8Names {
   locale_t before_ = ::uselocale(utf8_);
 };
 
-// Nothing is written through a link, and a link may climb only at the start of its target and only
-// as far as the root. So every link leads to a place inside, however they are chained.
+// Nothing is written through a link, so one may lead anywhere, as a virtual environment's python
+// does.
 class Unpacker {
  public:
   Unpacker(std::string shown_as, fs::path root)
@@ -61,9 +61,9 @@ class Unpacker {
 
  private:
   void Extract(archive_entry* entry) {
-    const fs::path inside = Inside(name_);
-    const fs::path path = root_ / inside;
+    const fs::path path = root_ / Inside(name_);
     if (archive_entry_filetype(entry) == AE_IFDIR) {
+      if (fs::is_symlink(path)) Refuse("it would replace a link");
       fs::create_directories(path);
       return;
     }
@@ -81,7 +81,6 @@ class Unpacker {
     }
     fs::remove(path);
     if (const char* target = archive_entry_symlink(entry)) {
-      CheckLink(inside, target);
       fs::create_symlink(target, path);
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
       WriteFile(path, (archive_entry_perm(entry) & 0777) | 0600);
@@ -103,17 +102,6 @@ class Unpacker {
       inside /= part;
     }
     return inside;
-  }
-
-  void CheckLink(const fs::path& link, const fs::path& target) const {
-    auto may_climb = std::distance(link.begin(), link.end()) - 1;
-    for (const fs::path& part : target) {
-      if (part.empty() || part == ".") continue;
-      may_climb = part == ".." ? may_climb - 1 : 0;
-      if (may_climb < 0 || target.is_absolute()) {
-        Refuse("its link to " + raw::Quote(target.native()) + " can lead outside the folder");
-      }
-    }
   }
 
   void WriteFile(const fs::path& path, mode_t mode) {
@@ -197,6 +185,7 @@ WorkFolder::WorkFolder(const Config& config, const std::string& side_folder, std
   try {
     fs::remove_all(path_);  // What a crashed attempt left.
     fs::create_directories(path_);
+    fs::create_directories(TemporaryFolder());
     for (const Shipped& shipped : config.shipped) {
       fs::create_symlink(fs::absolute(side_folder) / shipped.name, fs::path(path_) / shipped.name);
     }
@@ -209,7 +198,18 @@ WorkFolder::WorkFolder(const Config& config, const std::string& side_folder, std
 
 WorkFolder::~WorkFolder() {
   std::error_code ignored;  // What remains goes with the job's scratch folder.
-  std::filesystem::remove_all(path_, ignored);
+  for (const std::string& folder : {path_, TemporaryFolder()}) fs::remove_all(folder, ignored);
+}
+
+std::optional<std::string> WorkFolder::Leftover() const {
+  std::optional<std::string> first;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(path_, ignored)) {
+    const std::string name = entry.path().filename();
+    if (!entry.is_symlink(ignored) && name != "__pycache__" && (!first || name < *first))
+      first = name;
+  }
+  return first;
 }
 
 }  // namespace faro::streaming

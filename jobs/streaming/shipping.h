@@ -6,7 +6,7 @@
 namespace faro::streaming {
 
 // Unpacks the job's archives beside its captured files, and lets those files be run. It may be
-// repeated after a crash at any point. Nothing in an archive can reach outside its own folder.
+// repeated after a crash at any point. Nothing is written outside an archive's own folder.
 // Throws an Error that names the archive and the entry.
 void PrepareShipped(const Config& config, const std::string& side_folder);
 
@@ -21,6 +21,10 @@ class WorkFolder {
   ~WorkFolder();
 
   const std::string& Path() const { return path_; }
+  std::string TemporaryFolder() const { return path_ + "-tmp"; }
+
+  // The name of something that a command has made there.
+  std::optional<std::string> Leftover() const;
 
  private:
   std::string path_;

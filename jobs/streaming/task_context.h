@@ -24,10 +24,13 @@ class TaskContext {
   void DropCounts() { keeps_counts_ = false; }
   bool KeepsCounts() const { return keeps_counts_; }
 
+  // Once its commands have ended.
+  void WarnOfLeftovers() const;
+
   // Made when it is first needed.
   const std::string& WorkingFolder();
 
-  // NAME=value: the worker's own, then the properties, then -cmdenv.
+  // NAME=value: the worker's own, then the properties, the task's variables and -cmdenv.
   std::vector<std::string> Environment();
 
   // Throws an Error if the command cannot start.
@@ -41,6 +44,7 @@ class TaskContext {
   Config config_;
   std::optional<WorkFolder> work_folder_;
   bool keeps_counts_ = true;
+  bool is_map_ = true;
 };
 
 }  // namespace faro::streaming

@@ -151,6 +151,7 @@ void ActiveJob::ShowProgress(proto::JobStatus& status) const {
   status.set_step(Step());
   status.set_steps(steps_);
   status.set_chaos(faults_.ChaosFlags());
+  *status.mutable_warnings() = Spec().warnings();
   status.mutable_notes()->Assign(notes_.begin(), notes_.end());
   *status.mutable_map() = tasks_->Progress(TaskKind::kMap, 0);
   *status.mutable_reduce() = tasks_->Progress(TaskKind::kReduce, 0);

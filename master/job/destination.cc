@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include "common/errors/error.h"
@@ -71,10 +72,7 @@ int Replace(const fs::path& output, const proto::Destination& destination) {
     return Rename(output, path);
   }
   ExpectOnlyJobOutput(path);
-  const int error = Rename(output, path, RENAME_EXCHANGE);
-  if (error != EINVAL) return error;
-  throw FatalError(fmt::format("the file system of {} cannot exchange folders", path.string()),
-                   "remove the old output, and run the job without --overwrite");
+  return Rename(output, path, RENAME_EXCHANGE);
 }
 
 int Create(const fs::path& output, const proto::Destination& destination) {
@@ -119,6 +117,15 @@ proto::Destination InspectDestination(const proto::JobSpec& spec, const InputFil
   if (!spec.one_file()) ExpectOnlyJobOutput(path);
   destination.set_replaced_inode(status->st_ino);
   return destination;
+}
+
+void ExpectExchange(const fs::path& private_folder, const proto::Destination& destination) {
+  const std::array folders = {private_folder / "a", private_folder / "b"};
+  for (const fs::path& folder : folders) MakeFolder(folder, Disk::kOutput);
+  if (Rename(folders[0], folders[1], RENAME_EXCHANGE) != EINVAL) return;
+  throw FatalError(fmt::format("the file system of {} cannot exchange folders, as --overwrite does",
+                               destination.path()),
+                   "remove the old output, and run the job without --overwrite");
 }
 
 void RenameIntoPlace(const fs::path& output, const proto::Destination& destination) {

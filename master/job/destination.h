@@ -10,6 +10,9 @@ inline constexpr std::string_view kSuccessMarker = "_SUCCESS";
 // Throws Error if the job may not write its output, and changes nothing.
 proto::Destination InspectDestination(const proto::JobSpec& spec, const InputFiles& inputs);
 
+// Tries, within a private folder beside it, the move that is to replace a folder. Throws Error.
+void ExpectExchange(const fs::path& private_folder, const proto::Destination& destination);
+
 // The one step in which the output appears. What it replaces may be left at `output`. Throws Error.
 void RenameIntoPlace(const fs::path& output, const proto::Destination& destination);
 

@@ -201,6 +201,7 @@ void Ledger::Report(proto::JobStatus& status) const {
         name += fmt::format(" ({})", counter.group().empty() ? "job" : counter.group());
     }
   }
+  *status.mutable_warnings() = spec_.warnings();
   status.mutable_warnings()->MergeFrom(accounts.warnings());
   if (status.state() != proto::JobStatus::SUCCEEDED) return;
   for (const proto::Setting& setting : spec_.settings()) {

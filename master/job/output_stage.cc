@@ -53,6 +53,21 @@ uint64_t MoveInto(const fs::path& from, const fs::path& to, bool with_own_files 
   return files;
 }
 
+// Anyone can tell what a stage will be called. One that has just gone passes.
+bool IsOwn(const fs::path& folder) {
+  struct stat status{};
+  if (::lstat(folder.c_str(), &status) != 0) return true;
+  if (!S_ISDIR(status.st_mode)) return false;
+  if (status.st_uid == ::geteuid()) return true;
+  // A mount may give all that we make to another user, as it does for root on NFS.
+  const fs::path probe = folder.parent_path() / (".faro-probe-" + RandomHex(8));
+  struct stat made{};
+  const bool is_alike = ::mkdir(probe.c_str(), 0700) == 0 && ::lstat(probe.c_str(), &made) == 0 &&
+                        made.st_uid == status.st_uid;
+  ::rmdir(probe.c_str());
+  return is_alike;
+}
+
 // The unfinished job that claims a stage, if any.
 fs::path ClaimOn(const fs::path& folder) {
   std::error_code error;
@@ -71,13 +86,15 @@ OutputStage::OutputStage(proto::Destination destination, const fs::path& claim, 
   try {
     MakeParents(folder_.parent_path());
     Lock(claim);
-    std::set<fs::path> kept;
+    std::set<fs::path> kept = {folder_ / "host"};
     for (uint32_t step = 0; step < kept_steps; ++step) kept.insert(StepFolder(folder_, step));
     for (const auto& left : fs::directory_iterator(folder_)) {
       if (!kept.contains(left)) RemoveTree(left.path());
     }
     if (!claim.empty()) fs::create_symlink(claim, folder_ / "claim");
     MakeFolder(attempts_, Disk::kOutput);
+    if (destination_.replaced_inode() != 0 && !destination_.one_file())
+      ExpectExchange(attempts_, destination_);
   } catch (const std::exception&) {
     Remove();
     throw;
@@ -99,7 +116,17 @@ void OutputStage::Lock(const fs::path& claim) {
   // Another job's sweep may remove the folder between our making it and our locking it.
   for (int tries = 0; tries < 100 && !lock; ++tries) {
     MakeFolder(folder_, Disk::kOutput);
+    if (!IsOwn(folder_)) {
+      throw FatalError(
+          fmt::format("{} is in the way: it is not a private folder of yours", folder_.string()),
+          "have its owner remove it, or choose another --output");
+    }
     lock = TryLockFolder(folder_);
+  }
+  if (const auto host = OtherSigner(folder_)) {
+    throw FatalError(
+        fmt::format("a job on the host {} is writing to {}, or was", *host, destination_.path()),
+        "wait for it, or if it has ended, remove " + folder_.string());
   }
   const fs::path other = ClaimOn(folder_);
   if (!lock) {
@@ -113,6 +140,7 @@ void OutputStage::Lock(const fs::path& claim) {
         "start that cluster to let it finish or to kill it, or choose another --output");
   }
   lock_ = std::move(lock);
+  SignFolder(folder_, Disk::kOutput);
 }
 
 fs::path OutputStage::AttemptFolder(AttemptId attempt) const {
@@ -248,6 +276,7 @@ void OutputStage::Remove() noexcept {
 void OutputStage::SweepIfAbandoned(const fs::path& folder) noexcept {
   const std::string name = folder.filename();
   if (!name.starts_with('.') || !name.ends_with(kStageSuffix)) return;
+  if (OtherSigner(folder) || !IsOwn(folder)) return;
   if (const Fd lock = TryLockFolder(folder); lock && ClaimOn(folder).empty()) RemoveTree(folder);
 }
 

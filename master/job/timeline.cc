@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/errors/stated_limits.h"
+#include "common/text/text.h"
 #include "master/job/divide_up.h"
 
 namespace faro {
@@ -15,12 +16,14 @@ constexpr size_t kLongestMessage = 512;
 constexpr size_t kLongestLog = 8 * kKiB;
 
 std::string Head(std::string_view text, size_t size) {
-  return text.size() <= size ? std::string(text) : std::string(text.substr(0, size)) + "...";
+  return text.size() <= size ? std::string(text)
+                             : std::string(text.substr(0, StartOfCharacter(text, size))) + "...";
 }
 
 std::string Tail(std::string_view text, size_t size) {
-  return text.size() <= size ? std::string(text)
-                             : "..." + std::string(text.substr(text.size() - size));
+  return text.size() <= size
+             ? std::string(text)
+             : "..." + std::string(text.substr(StartOfCharacter(text, text.size() - size)));
 }
 
 Entry::Outcome OutcomeOf(Cause cause) {
@@ -53,8 +56,8 @@ Entry::Kind KindOf(TaskKind kind) {
 
 bool AreAlike(const Entry& a, const Entry& b) {
   return a.outcome() == Entry::DONE && b.outcome() == Entry::DONE && a.kind() == b.kind() &&
-         a.step() == b.step() && (a.earlier() == 0) == (b.earlier() == 0) && !a.backup() &&
-         !b.backup();
+         a.step() == b.step() && (a.earlier() == 0) == (b.earlier() == 0) &&
+         a.heaviest_group().empty() && b.heaviest_group().empty() && !a.backup() && !b.backup();
 }
 
 }  // namespace
@@ -86,7 +89,7 @@ void Timeline::OnPlanned(uint32_t maps, uint32_t reduces) {
   shuffle.mutable_partitions()->Resize(static_cast<int>(reduces), 0);
 }
 
-void Timeline::OnStart(const Attempt& attempt, bool backup, std::string_view input) {
+uint32_t Timeline::OnStart(const Attempt& attempt, bool backup, std::string_view input) {
   Entry& entry = running_[attempt.id];
   entry.set_worker(attempt.worker);
   entry.set_step(step_);
@@ -96,6 +99,18 @@ void Timeline::OnStart(const Attempt& attempt, bool backup, std::string_view inp
   entry.set_backup(backup);
   entry.set_start_us(Now());
   if (attempt.task.kind == TaskKind::kMap) entry.set_input(Tail(input, kLongestInput));
+  return entry.earlier();
+}
+
+void Timeline::Backdate(AttemptId attempt, uint32_t earlier, int64_t start, int64_t end) {
+  const auto now = static_cast<int64_t>(Now());
+  const int64_t began =
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1) - now;
+  Entry& entry = running_.at(attempt);
+  entry.set_earlier(earlier);
+  // Another host's clock may be off.
+  entry.set_start_us(static_cast<uint64_t>(std::clamp<int64_t>(start - began, 0, now)));
+  entry.set_end_us(static_cast<uint64_t>(std::clamp<int64_t>(end - began, 1, now)));
 }
 
 Entry* Timeline::Find(AttemptId attempt) {
@@ -127,6 +142,7 @@ void Timeline::OnCommit(const Attempt& attempt, const proto::TaskResult& result)
   entry.set_input_bytes(result.tally().input_bytes());
   entry.set_input_groups(result.tally().input_groups());
   entry.set_output_records(result.tally().output_records());
+  entry.set_heaviest_group(Head(result.heaviest_group(), kLongestInput));
   End(attempt.id, Entry::DONE);
   if (attempt.task.kind == TaskKind::kMap) AddShuffle(attempt.task.number, result);
 }
@@ -142,7 +158,7 @@ void Timeline::OnSetback(AttemptId attempt, Cause cause) {
 void Timeline::End(AttemptId attempt, Entry::Outcome outcome) {
   Entry entry = std::move(running_.extract(attempt).mapped());
   entry.set_outcome(outcome);
-  entry.set_end_us(Now());
+  if (entry.end_us() == 0) entry.set_end_us(Now());
   if (record_.attempts_size() >= kMostDetailed && MergeIntoLast(entry)) return;
   if (record_.attempts_size() == kMostEntries) {
     record_.set_omitted_attempts(record_.omitted_attempts() + 1);

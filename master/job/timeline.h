@@ -32,7 +32,11 @@ class Timeline {
   void BeginStep(uint32_t step);
   void OnPlanned(uint32_t maps, uint32_t reduces);
 
-  void OnStart(const Attempt& attempt, bool backup, std::string_view input);
+  // Returns how many attempts its task has had before.
+  uint32_t OnStart(const Attempt& attempt, bool backup, std::string_view input);
+  // For an attempt that is heard of only once it has ended. It comes after OnStart. Times are
+  // microseconds since 1970.
+  void Backdate(AttemptId attempt, uint32_t earlier, int64_t start, int64_t end);
   void OnProgress(AttemptId attempt, float progress);
   // It comes before the attempt's end, or after it if the attempt was killed.
   void OnResult(AttemptId attempt, const proto::TaskResult& result);

@@ -59,6 +59,8 @@ struct JobSubmitted {
   JobId job;
   Millis task_timeout{0};  // 0 for none.
   bool backups = true;
+  int map_tries = 0;  // Both are 0 for the usual number.
+  int reduce_tries = 0;
 };
 struct JobAborted {
   JobId job;

@@ -163,7 +163,11 @@ void Scheduler::Setback(const Attempt& attempt, Cause cause) {
   if (cause == Cause::kWorkerLost || cause == Cause::kOutputLost) ++task.losses;
 
   const int tries = static_cast<int>(task.failed_on.size());
-  if (cause == Cause::kFatal || tries == kMostTries || task.losses == kMostLosses) {
+  const int given = attempt.task.kind == TaskKind::kMap      ? job.settings.map_tries
+                    : attempt.task.kind == TaskKind::kReduce ? job.settings.reduce_tries
+                                                             : 0;
+  const int most_tries = given != 0 ? given : kMostTries;
+  if (cause == Cause::kFatal || tries == most_tries || task.losses == kMostLosses) {
     EndJob(attempt.task.job);
     actions_.emplace_back(action::FailJob{attempt, cause, own_fault ? tries : kMostLosses});
     return;

@@ -2,7 +2,7 @@
 # would hide a real Hadoop.
 set(home ${PROJECT_BINARY_DIR}/share/faro/hadoop)
 
-foreach(command hadoop hdfs mapred)
+foreach(command hadoop hdfs mapred yarn)
   configure_file(launcher ${home}/bin/${command} COPYONLY)
 endforeach()
 

@@ -1,10 +1,10 @@
 // Every job that the integration tests need, in one file because each file takes seconds to build.
 // A line is a key and a value, and by default the output is those lines, sorted by key.
 //
-//   -D job=pairs|map-only|combined|framed|side-file|counters   which job
-//   -D in=map|reduce|partition -D do=throw|crash|exit|hold     what goes wrong at the key "trap"
-//   -D times=N                                                 only on the first N tries
-//   -D folder=DIR   gets a byte in `tries` for each; a held task goes on once `release` is there
+//   -D job=pairs|map-only|combined|compared|framed|side-file|counters   which job
+//   -D in=map|reduce|partition|compare -D do=throw|crash|exit|hold   what goes wrong at the key
+//   "trap" -D times=N                                                 only on the first N tries -D
+//   folder=DIR   gets a byte in `tries` for each; a held task goes on once `release` is there
 #include <faro/job.h>
 
 #include <chrono>
@@ -58,8 +58,8 @@ struct Framed {
 }  // namespace
 
 FARO_JOB("probe") {
-  const std::string job =
-      settings.Choose("job", {"pairs", "map-only", "combined", "framed", "side-file", "counters"});
+  const std::string job = settings.Choose(
+      "job", {"pairs", "map-only", "combined", "compared", "framed", "side-file", "counters"});
   if (job == "map-only" || job == "side-file" || job == "counters") {
     std::string prefix;
     if (job == "side-file") std::ifstream(settings.SideFile("prefix.txt")) >> prefix;
@@ -82,6 +82,15 @@ FARO_JOB("probe") {
                              return key == "below" ? -1 : reducers;
                            return faro::Mod(key.front() - 'a', reducers);
                          });
+  if (job == "compared") {
+    return pairs
+        .SortWith([trap = Trap(settings, "compare")](Text a, Text b) {
+          trap.Pass(a);
+          trap.Pass(b);
+          return a <=> b;
+        })
+        .Reduce(Framed{});
+  }
   if (job == "framed") return pairs.Reduce(Framed{});
   if (job == "combined") {
     // Joining is associative but not commutative, so it shows any record that moves.

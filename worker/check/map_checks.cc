@@ -4,6 +4,7 @@
 
 #include "common/protocol/reporting.h"
 #include "worker/check/key_checks.h"
+#include "worker/check/reduce_checks.h"
 
 namespace faro {
 namespace {
@@ -29,15 +30,15 @@ proto::Warning UnstableFinding(const proto::RecordText& text, int64_t first, int
 void CheckPartitioner(OpenJob& job, TaskHost& host, std::span<const Run> runs,
                       std::span<char> memory) {
   const proto::TaskSpec& task = host.Task();
-  if (job.Traits().partitioned_by != raw::PartitionedBy::kFunction || task.reducers() < 2 ||
-      (!task.check_all() && task.number() >= kMapsThatCheckPartitioner)) {
+  if (task.reducers() < 2 || (!task.check_all() && task.number() >= kMapsThatCheckPartitioner))
     return;
-  }
   const auto open = [&](const Run& run, uint32_t partition) {
     return OpenLocalSegment(
         std::make_shared<File>(File::Open(SpillPath(task.scratch_folder(), run.number))),
         partition);
   };
+  if (task.map_seeks_split_groups()) SeekSplitGroup(job, host, {runs, open, memory});
+  if (job.Traits().partitioned_by != raw::PartitionedBy::kFunction) return;
   const auto is_stable = [&](const Record& record, uint32_t partition) {
     // What a combiner emits stays where it is, whatever the partitioner would say of it.
     const int64_t first = job.Traits().has_combiner ? job.PartitionOf(record) : partition;

@@ -110,10 +110,7 @@ void ReduceChecks::Finish(const Spills& spills) {
   window_.reset();
   CheckOrder(even_.Kept());
   host_.Check([&] { CheckSkew(); });
-  if (spills.open && host_.Task().number() == 0 && host_.Task().reducers() > 1 &&
-      CanSplitGroups(job_.Traits())) {
-    host_.Check([&] { CheckPartitions(spills); });
-  }
+  if (spills.open && host_.Task().number() == 0) SeekSplitGroup(job_, host_, spills);
 }
 
 void ReduceChecks::CheckOrder(const Sample& sample) {
@@ -127,19 +124,23 @@ void ReduceChecks::CheckOrder(const Sample& sample) {
   });
 }
 
-void ReduceChecks::CheckPartitions(const Spills& spills) {
-  Sample sample(thorough_ ? ThoroughBudget(host_.Task().memory()) : kSampleBudget);
-  std::optional<proto::Warning> finding;
-  Browse(spills, static_cast<uint32_t>(host_.Task().reducers()), job_.Shape(), thorough_,
-         [&](const Record& record, uint32_t partition) {
-           AddIfNew(sample, record, partition, job_.SortsBytes());
-           if (!sample.Full()) return true;
-           finding = FindSplitGroup(job_, sample, thorough_);
-           sample.Thin();
-           return !finding;
-         });
-  if (!finding) finding = FindSplitGroup(job_, sample, thorough_);
-  if (finding) host_.Report(std::move(*finding));
+void SeekSplitGroup(OpenJob& job, TaskHost& host, const Spills& spills) {
+  if (host.Task().reducers() < 2 || !CanSplitGroups(job.Traits())) return;
+  const bool thorough = host.Task().check_all();
+  host.Check([&] {
+    Sample sample(thorough ? ThoroughBudget(host.Task().memory()) : kSampleBudget);
+    std::optional<proto::Warning> finding;
+    Browse(spills, static_cast<uint32_t>(host.Task().reducers()), job.Shape(), thorough,
+           [&](const Record& record, uint32_t partition) {
+             AddIfNew(sample, record, partition, job.SortsBytes());
+             if (!sample.Full()) return true;
+             finding = FindSplitGroup(job, sample, thorough);
+             sample.Thin();
+             return !finding;
+           });
+    if (!finding) finding = FindSplitGroup(job, sample, thorough);
+    if (finding) host.Report(std::move(*finding));
+  });
 }
 
 // One of two or three reducers gets half by chance, so it must also be well over its fair share. A
@@ -152,9 +153,15 @@ void ReduceChecks::CheckSkew() {
   if (total < kLeastRecordsForSkew || sample.Size() == 0) return;
   const double share = static_cast<double>(mine) / static_cast<double>(total);
   const bool alone = task.reducers() == 1;
-  if (alone ? !thorough_ : share <= std::max(0.5, 0.25 + 1.0 / task.reducers())) return;
+  const double fair = 1.0 / task.reducers();
+  const bool is_skewed =
+      alone ? thorough_ : share > std::min(0.25 + fair, std::max(0.1, 10 * fair));
+  if (!is_skewed && share < 2 * fair) return;
 
   const std::vector<Group> groups = HeaviestFirst(job_, sample);
+  host_.SetHeaviestGroup(
+      NameGroup(job_.Describe(sample[groups[0].first]), job_.Traits().grouped_by));
+  if (!is_skewed) return;
   const auto share_of = [&](const Group& group) { return share * group.size / sample.Size(); };
   if (alone && (groups.size() == 1 || share_of(groups[0]) <= 0.75)) return;
   const bool one_group = 2 * groups[0].size > sample.Size();
@@ -172,7 +179,9 @@ void ReduceChecks::CheckSkew() {
   }
   if (!one_group) evidence += NameCommonField(job_, sample);
   host_.Report(
-      Finding(kSkew, fmt::format("one {} holds most of the data", one_group ? "group" : "reducer"),
+      Finding(kSkew,
+              fmt::format("one {} holds {} of the data", one_group ? "group" : "reducer",
+                          share > 0.5 ? "most" : "far more than its share"),
               std::move(evidence), "the output is right, but the job waits for this one reducer",
               one_group ? "reducers cannot share a group: drop this one if it stands for missing\n"
                           "data, shrink it in the maps with a combiner, or group by more fields"

@@ -8,6 +8,9 @@
 
 namespace faro {
 
+// Looks in every partition of some spills for a group that is in two.
+void SeekSplitGroup(OpenJob& job, TaskHost& host, const Spills& spills);
+
 // They report to the host, and leave the task's output and counters as they are.
 class ReduceChecks {
  public:
@@ -22,7 +25,7 @@ class ReduceChecks {
 
  private:
   void CheckOrder(const Sample& sample);
-  void CheckPartitions(const Spills& spills);
+
   void CheckSkew();
 
   OpenJob& job_;

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <faro/detail/merger.h>
 #include <fmt/format.h>
+#include <sys/statvfs.h>
 
 #include "common/text/text.h"
 
@@ -106,6 +107,13 @@ const detail::JobEntry& LoadJob(const fs::path& library) {
   void* const handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {
     std::string_view reason = ::dlerror();
+    if (struct statvfs disk{};
+        ::statvfs(library.c_str(), &disk) == 0 && (disk.f_flag & ST_NOEXEC) != 0) {
+      throw FatalError(fmt::format("cannot load the job from {}, which is on a noexec mount",
+                                   library.parent_path().string()),
+                       "name a folder on another with --scratch DIR or TMPDIR, or for a standing "
+                       "cluster with --cluster DIR");
+    }
     // That path is of a copy, which the user has never seen.
     if (reason.starts_with(library.native() + ": "))
       reason.remove_prefix(library.native().size() + 2);

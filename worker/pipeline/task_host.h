@@ -35,6 +35,8 @@ class TaskHost {
   // Null unless the task is traced.
   Tracer* Trace() const { return tracer_; }
 
+  void SetHeaviestGroup(std::string name) { result_.set_heaviest_group(std::move(name)); }
+
   // Keeps a contract check's finding, unless the task has one with that code.
   void Report(proto::Warning finding);
   bool HasFound(std::string_view code) const;

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from .errors import BadUsage, Failure, NotFound, describe
@@ -16,6 +16,7 @@ class Call:
     name: str
     flags: set[str]
     operands: list[str]
+    values: dict[str, str] = field(default_factory=dict)  # Of the flags that take one.
     failures: int = 0
 
     def each(self, items: Iterable[Item], action: Callable[[Item], object]) -> None:

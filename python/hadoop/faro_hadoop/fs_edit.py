@@ -1,10 +1,12 @@
-"""The fs commands that make and remove names: mkdir, touchz, rm and rmdir."""
+"""The fs commands that make and remove names: mkdir, touch, touchz, rm and rmdir."""
 
+import os
 import shutil
+import time
 
 from .call import Call
-from .errors import NotFound, PathFailure
-from .locations import Location, locate
+from .errors import BadUsage, NotFound, PathFailure
+from .locations import Location, glob, locate
 
 
 def expect_parent(place: Location) -> None:
@@ -43,7 +45,7 @@ def mkdir(call: Call) -> None:
 
 
 def touchz(call: Call) -> None:
-    def touch(operand: str) -> None:
+    def make(operand: str) -> None:
         place = locate(operand)
         expect_parent(place)
         if place.path.is_dir():
@@ -52,7 +54,32 @@ def touchz(call: Call) -> None:
             raise PathFailure(place, "Not a zero-length file")
         place.path.touch()
 
-    call.each(call.operands, touch)
+    call.each(call.operands, make)
+
+
+def touch(call: Call) -> None:
+    try:
+        given = call.values.get("-t")
+        when = (
+            time.mktime(time.strptime(given, "%Y%m%d:%H%M%S")) if given else time.time()
+        )
+    except ValueError as error:
+        raise BadUsage(f"Unable to parse the specified timestamp {given}") from error
+    changed = call.flags & {"-a", "-m"} or {"-a", "-m"}
+
+    def set_times(place: Location) -> None:
+        if not place.path.exists():
+            if "-c" in call.flags:
+                return
+            expect_parent(place)
+            place.path.touch()
+        status = place.path.stat()
+        accessed = when if "-a" in changed else status.st_atime
+        os.utime(place.path, (accessed, when if "-m" in changed else status.st_mtime))
+
+    call.each(
+        call.operands, lambda text: call.each(glob(text) or [locate(text)], set_times)
+    )
 
 
 def rm(call: Call) -> None:

@@ -1,7 +1,10 @@
-"""The fs commands that describe files: ls, du, count and test."""
+"""The fs commands that describe files: ls, stat, du, df, count and test."""
 
 import os
+import re
+import shutil
 import stat
+
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +14,7 @@ from .call import Call
 from .errors import BadUsage
 from .locations import Location, glob, user_name
 
+_BLOCK_SIZE = 128 * 2**20
 _TESTS: dict[str, Callable[[Path], bool]] = {
     "-e": Path.exists,
     "-d": Path.is_dir,
@@ -60,18 +64,69 @@ def ls(call: Call) -> None:
     def show(place: Location) -> None:
         print(place if "-C" in call.flags else _long_line(call, place))
 
+    def in_order(folder: Location) -> list[Location]:
+        children = folder.children()
+        if "-t" in call.flags:
+            children.sort(key=lambda child: -child.entry.lstat().st_mtime_ns)
+        elif "-S" in call.flags:
+            children.sort(key=lambda child: -_length(child.entry.lstat()))
+        return children[::-1] if "-r" in call.flags else children
+
+    def show_all(places: list[Location]) -> None:
+        for place in places:
+            call.each([place], show)
+            if "-R" in call.flags and place.is_real_folder():
+                show_all(in_order(place))
+
     def show_operand(place: Location) -> None:
         if not place.path.is_dir() or "-d" in call.flags:
             show(place)
             return
-        children = place.children()
-        if "-R" in call.flags:
-            children = [below for child in children for below in child.tree()]
-        elif children and "-C" not in call.flags:
+        children = in_order(place)
+        if children and not call.flags & {"-C", "-R"}:
             print(f"Found {len(children)} items")
-        call.each(children, show)
+        show_all(children)
 
     call.each_match(show_operand)
+
+
+def stat_(call: Call) -> None:
+    layout = call.operands.pop(0) if "%" in call.operands[0] else "%y"
+    if not call.operands:
+        raise BadUsage("Not enough arguments: expected 1 but got 0")
+
+    def show(place: Location) -> None:
+        status = place.path.stat()
+        is_file = not stat.S_ISDIR(status.st_mode)
+        facts = {
+            "a": f"{stat.S_IMODE(status.st_mode):o}",
+            "A": stat.filemode(status.st_mode)[1:],
+            "b": _length(status),
+            "F": "regular file" if is_file else "directory",
+            "g": "supergroup",
+            "n": place.name,
+            "o": _BLOCK_SIZE if is_file else 0,
+            "r": int(is_file),
+            "u": user_name(),
+        }
+        for letter, seconds in [("x", status.st_atime), ("y", status.st_mtime)]:
+            facts[letter] = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(seconds))
+            facts[letter.upper()] = int(seconds * 1000)
+        print(re.sub("%(.)", lambda code: str(facts.get(code[1], code[1])), layout))
+
+    call.each_match(show)
+
+
+def df(call: Call) -> None:
+    rows = [["Filesystem", "Size", "Used", "Available", "Use%"]]
+    for place in call.expand(call.operands or ["/"]):
+        disk = shutil.disk_usage(place.path)
+        name = "hdfs:///" if place.in_hdfs else "file:///"
+        share = f"{disk.used / max(disk.total, 1):.0%}"
+        rows.append([name, *(_amount(call, size) for size in disk), share])
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for name, *sizes in rows:
+        print(name.ljust(widths[0]), *map(str.rjust, sizes, widths[1:]), sep="  ")
 
 
 def du(call: Call) -> None:

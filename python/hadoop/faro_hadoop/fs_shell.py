@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import fs_copy, fs_edit, fs_list, fs_read
+from . import fs_copy, fs_edit, fs_find, fs_list, fs_read
 from .call import Call
 from .errors import BadUsage
 from .locations import expect_hdfs_default
@@ -16,21 +16,26 @@ _BAD_USAGE_STATUS = 255
 @dataclass(frozen=True)
 class _Command:
     run: Callable[[Call], None]
-    flags: str
+    flags: str  # One that takes a value is followed by a colon and its name.
     operands: str  # Each <word> is required, unless in brackets; "..." allows more.
 
     def parse(self, name: str, words: list[str]) -> Call:
         call = Call(name.removeprefix("-"), set(), list(words))
+        known = dict(flag.partition(":")[::2] for flag in self.flags.split())
         while call.operands and re.match("-.", call.operands[0]):
             flag = call.operands[0]
-            if flag != "--" and flag not in self.flags.split():
-                if self.operands.startswith("<mode>"):  # Such as -w.
+            if flag != "--" and flag not in known:
+                if re.match("<mode>|.*<expression>", self.operands):  # As -w or -name.
                     break
                 raise BadUsage(f"Illegal option {flag}")
             del call.operands[0]
             if flag == "--":
                 break
             call.flags.add(flag)
+            if known[flag] and not call.operands:
+                raise BadUsage(f"{flag} needs a value")
+            if known[flag]:
+                call.values[flag] = call.operands.pop(0)
 
         least = sum(word.startswith("<") for word in self.operands.split())
         counts = f"expected {least} but got {len(call.operands)}"
@@ -53,13 +58,15 @@ _COMMANDS = {
     "-copyToLocal": _GET,
     "-count": _Command(fs_list.count, "-h", "<path> ..."),
     "-cp": _Command(fs_copy.cp, "-f -p -d", "<src> ... <dst>"),
+    "-df": _Command(fs_list.df, "-h", "[<path> ...]"),
     "-du": _Command(fs_list.du, "-s -h", "[<path> ...]"),
+    "-find": _Command(fs_find.find, "", "[<path> ...] [<expression> ...]"),
     "-get": _GET,
     "-getmerge": _Command(
         fs_copy.getmerge, "-nl -skip-empty-file", "<src> ... <localdst>"
     ),
     "-head": _Command(fs_read.head, "", "<file>"),
-    "-ls": _Command(fs_list.ls, "-C -d -h -R", "[<path> ...]"),
+    "-ls": _Command(fs_list.ls, "-C -d -h -R -t -S -r", "[<path> ...]"),
     "-mkdir": _Command(fs_edit.mkdir, "-p", "<path> ..."),
     "-moveFromLocal": _Command(fs_copy.move_from_local, "", "<localsrc> ... <dst>"),
     "-mv": _Command(fs_copy.mv, "", "<src> ... <dst>"),
@@ -67,9 +74,11 @@ _COMMANDS = {
     "-rm": _Command(fs_edit.rm, "-f -r -R -skipTrash", "<src> ..."),
     "-rmdir": _Command(fs_edit.rmdir, "--ignore-fail-on-non-empty", "<dir> ..."),
     "-setrep": _Command(fs_edit.ignore_attribute, "-R -w", "<rep> <path> ..."),
+    "-stat": _Command(fs_list.stat_, "", "[format] <path> ..."),
     "-tail": _Command(fs_read.tail, "", "<file>"),
     "-test": _Command(fs_list.test, "-d -e -f -r -s -w -z", "<path>"),
     "-text": _Command(fs_read.text, "-ignoreCrc", "<src> ..."),
+    "-touch": _Command(fs_edit.touch, "-a -m -c -t:yyyyMMdd:HHmmss", "<path> ..."),
     "-touchz": _Command(fs_edit.touchz, "", "<path> ..."),
 }
 _DEPRECATED = {"-dus": ("-du", "-s"), "-lsr": ("-ls", "-R"), "-rmr": ("-rm", "-r")}
@@ -79,7 +88,8 @@ def _usage(names: list[str]) -> str:
     """Describes the known commands among `names`, or else all."""
     lines = []
     for name in [name for name in names if name in _COMMANDS] or list(_COMMANDS):
-        flags = "".join(f"[{flag}] " for flag in _COMMANDS[name].flags.split())
+        words = (flag.replace(":", " ", 1) for flag in _COMMANDS[name].flags.split())
+        flags = "".join(f"[{word}] " for word in words)
         lines.append(f"hadoop fs {name} {flags}{_COMMANDS[name].operands}")
     return "Usage: " + "\n       ".join(lines)
 

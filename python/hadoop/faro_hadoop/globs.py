@@ -1,8 +1,10 @@
 r"""The syntax of Hadoop's globs: ? * [a-c] [^a-c] {a,b} and \c. Touches no file."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+
 
 from .errors import Failure
 
@@ -31,13 +33,13 @@ def split_list(text: str) -> list[str]:
     cuts = [
         t.start() for t, depth in _tokens_by_depth(text) if (t[0], depth) == (",", 0)
     ]
-    return [text[a + 1 : b] for a, b in pairwise([-1, *cuts, len(text)])]
+    return [text[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(text)])]
 
 
 def expand_braces(pattern: str) -> list[str]:
     """Returns one pattern for each choice of alternatives, which may hold slashes."""
     outer = [token for token, depth in _tokens_by_depth(pattern) if depth == 0]
-    for opening, closing in pairwise(outer):
+    for opening, closing in zip(outer, outer[1:]):
         if opening[0] == "{":
             return [
                 pattern[: opening.start()] + rest

@@ -1,4 +1,4 @@
-"""Picks the subcommand of hadoop, hdfs or mapred."""
+"""Picks the subcommand of hadoop, hdfs, mapred or yarn."""
 
 import io
 import signal
@@ -12,9 +12,10 @@ from .errors import Failure, describe
 _VERSION = "Hadoop 3.4.2\nThis is Faro's stand-in for Hadoop's commands."
 _STREAMING_CLASS = "org.apache.hadoop.streaming.HadoopStreaming"
 _SUBCOMMANDS = {
-    "hadoop": ("fs", "dfs", "jar", "version"),
+    "hadoop": ("fs", "dfs", "jar", "streaming", "version"),
     "hdfs": ("dfs", "version"),
     "mapred": ("streaming", "version"),
+    "yarn": ("jar", "version"),
 }
 
 

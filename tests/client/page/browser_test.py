@@ -1,14 +1,17 @@
-"""The job page in headless Chromium, on real jobs."""
+"""The job page on real jobs, in headless Chromium, or in Firefox if BROWSER says so."""
 
 import json
+import os
+import random
 import unittest
 
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.chrome.service import Service as ChromeService
 from selenium.webdriver.common.by import By
+from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.support.wait import WebDriverWait
-from workbench import WorkbenchTest, built_job
+from workbench import ROOT, WorkbenchTest, built_job
 
 SORT = "sort --input numbers.txt --output out --overwrite --no-sync --split-size 4K --reducers 2"
 MARKUP = "<img src=x><b>&amp;{{view}}<!--<script>"
@@ -25,34 +28,69 @@ COUNT_PIXELS = """
 """
 
 
+# Where each of some texts is drawn within an element.
+FIND_LEFTS = """
+    const walker = document.createTreeWalker(document.querySelector(arguments[0]), NodeFilter.SHOW_TEXT);
+    const lefts = [];
+    for (let node; (node = walker.nextNode()); ) {
+      for (const text of arguments[1].filter((each) => node.data.includes(each))) {
+        const range = new Range();
+        range.setStart(node, node.data.indexOf(text));
+        range.setEnd(node, node.data.indexOf(text) + text.length);
+        lefts.push(range.getBoundingClientRect().left);
+      }
+    }
+    return lefts;
+"""
+IN_FIREFOX = os.environ.get("BROWSER") == "firefox"
+
+
+def chromium():
+    options = webdriver.ChromeOptions()
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    for flag in [
+        "--headless",
+        "--disable-dev-shm-usage",
+        "--disable-gpu",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--window-size=1300,1000",
+    ]:
+        options.add_argument(flag)
+    if os.geteuid() == 0:  # The sandbox refuses to run as root.
+        options.add_argument("--no-sandbox")
+    return webdriver.Chrome(
+        service=ChromeService("/usr/bin/chromedriver"), options=options
+    )
+
+
+def firefox():
+    programs = ROOT / "build/firefox/bin"
+    options = webdriver.FirefoxOptions()
+    options.binary_location = str(programs / "FirefoxApp/firefox")
+    options.add_argument("--headless")
+    options.set_preference("network.dns.disabled", True)
+    service = FirefoxService(str(programs / "geckodriver"), log_path=os.devnull)
+    return webdriver.Firefox(service=service, options=options)
+
+
 class BrowserTest(WorkbenchTest):
     has_samples = True
 
     @classmethod
     def setUpClass(cls):
-        options = webdriver.ChromeOptions()
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        for flag in [
-            "--headless",
-            "--no-sandbox",  # The sandbox refuses to run as root, as in a container.
-            "--disable-dev-shm-usage",
-            "--disable-gpu",
-            "--no-proxy-server",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--window-size=1300,1000",
-        ]:
-            options.add_argument(flag)
-        cls.browser = webdriver.Chrome(
-            service=Service("/usr/bin/chromedriver"), options=options
-        )
+        cls.browser = firefox() if IN_FIREFOX else chromium()
         cls.addClassCleanup(cls.browser.quit)
 
     def setUp(self):
         super().setUp()
-        self.use_scheme("light")
+        if not IN_FIREFOX:
+            self.use_scheme("light")
 
     def tearDown(self):
         self.browser.get("about:blank")
+        if IN_FIREFOX:
+            return
         # Exceptions show here, and so does whatever the page's own policy kept it from loading.
         log = self.browser.get_log("browser")
         problems = [
@@ -124,6 +162,7 @@ class BrowserTest(WorkbenchTest):
             [self.pixels(colour) for colour in ["retry", "backup", "failed"]], [0] * 3
         )
 
+    @unittest.skipIf(IN_FIREFOX, "only Chromium can switch its colours")
     def test_faults_retries_and_backups_stand_out_in_light_and_dark(self):
         faults = "--fault kill-worker@after-map:1 --fault crash-task@reduce:0 --fault hang-task@map:4"
         self.open_report(f"run {SORT} --workers 2 {faults}")
@@ -174,10 +213,71 @@ class BrowserTest(WorkbenchTest):
             status=1,
         )
         self.assertEqual(self.text(".badge"), "failed")
-        for section in ["#error", "#failures"]:
-            self.assertIn(f"{printed}\\x1b[1m\ufffd", self.text(section))
-        self.assertIn(MARKUP, self.text("#failures dd:not(:has(pre))"))
+        self.assertEqual(self.text("main").count(f"{printed}\\x1b[1m\ufffd"), 1)
+        self.assertIn(MARKUP, self.text("#error dd:not(:has(pre))"))
         self.assertEqual(self.texts("main :is(img, b, script)"), [])
+
+    def test_a_long_stderr_opens_at_its_end_and_is_cut_between_characters(self):
+        self.write("map.sh", "yes ééé | head -n 2001 >&2; echo cause >&2; exit 3")
+        self.open_report(
+            "streaming -input pairs.txt -output out -mapper 'sh map.sh'", status=1
+        )
+        log = self.text("#error .tail")
+        self.assertNotIn("\ufffd", log)
+        self.assertGreater(len(log.encode()), 8000)
+        ends = "return ['.tail', '.tail span'].map((s) => document.querySelector(s).getBoundingClientRect().bottom)"
+        frame, text = self.browser.execute_script(ends)
+        self.assertLess(text, frame)
+        self.assertIn("script-shipped", self.text("#warnings"))
+        self.assertRegex(self.text("#counters"), r"Failed map tasks\s+4")
+
+    def test_a_refused_job_replaces_an_earlier_report(self):
+        job = "run sort --input numbers.txt --output out"
+        self.open_report(job)
+        self.open_report(job, status=1)
+        self.assertEqual(self.text(".badge"), "failed")
+
+    def test_a_reducer_with_nearly_half_of_the_records_stands_out_with_its_key(self):
+        draw = random.Random(1).randrange
+        lines = (
+            "1990 0" if draw(100) < 45 else f"{draw(1000, 3000)} {draw(999)}"
+            for _ in range(200_000)
+        )
+        self.write("skewed.txt", "\n".join(lines))
+        self.open_report("run max-temp --input skewed.txt --output out --reducers 16")
+        self.assertRegex(
+            self.text("#partitions header"), r"7\.\d times the mean of records"
+        )
+        self.assertRegex(
+            self.text("#partitions tbody tr:first-child"), r"9\d,\d{3}.* m?s"
+        )
+        self.assertIn("1990", self.text("#partitions code"))
+        self.assertIn("1990", self.text("#warnings"))
+
+    def test_right_to_left_fields_keep_their_order(self):
+        fields = ["אבג", "דהו"]
+        self.write("pairs.txt", "\t".join(fields))
+        self.open_report("explain pair-group --input pairs.txt")
+        first, second = self.browser.execute_script(FIND_LEFTS, ".chips li", fields)
+        self.assertLess(first, second)
+        self.assertEqual(len(self.texts(".step.line > code .tab")), 1)
+
+    def test_explain_shows_its_filter_its_comparisons_and_the_line_that_failed(self):
+        self.open_report("explain pair-group --input pairs.txt --comparisons")
+        self.assertRegex(self.text("#story"), r"\) \? \(.*: (less|greater)")
+        self.open_report("explain max-temp --input weather.txt --key 1995")
+        self.assertIn("only the key 1995", self.text("#story header"))
+        self.write("weather.txt", "1995 12\nwarm\n")
+        self.open_report("explain max-temp --input weather.txt", status=1)
+        self.assertEqual(self.text(".step.bad code"), "warm")
+
+    @unittest.skipUnless(IN_FIREFOX, "it runs with the others that need conda-forge")
+    def test_a_spark_job_has_a_report(self):
+        self.environment["PATH"] = f"{ROOT}/build/spark/bin:{self.environment['PATH']}"
+        self.environment["SPARK_LOCAL_IP"] = "127.0.0.1"
+        self.open_report(f"run {SORT} --engine spark --spark-master local[2]")
+        self.assertIn("8 attempts", self.text("#timeline header"))
+        self.assertEqual(len(self.texts("#partitions tbody tr")), 2)
 
     def test_explain_steps_through_the_records_by_keyboard(self):
         self.write("pairs.txt", f"b\t2\n{MARKUP}\t1\nb\t1\n")
@@ -221,13 +321,24 @@ class BrowserTest(WorkbenchTest):
         self.press(Keys.END)
         self.assertIn("reduce 1 on worker", self.text(".details"))
         self.tab_to("#jobs a[href='#1']")
+        self.browser.execute_script(
+            "getSelection().selectAllChildren(document.querySelector('h1'))"
+        )
+        shown = self.text(".tiles")
+        self.wait_until(lambda: self.text(".tiles") != shown)
+        self.assertEqual(
+            self.browser.execute_script("return getSelection().toString()"), "sort"
+        )
         self.faro("job kill 2")
         self.wait_for("killed", ".badge")
         self.assertIn("was stopped: the job ended", self.text(".details"))
         self.press(Keys.ENTER)
         self.wait_for(MARKUP, "#error")
+        self.faro(f"submit {SORT} --fault hang-task@map:0 --no-backup-tasks --detach")
+        self.wait_for("running", "#jobs")
         self.faro("cluster stop")
         self.wait_for("does not answer", "#trouble")
+        self.assertNotIn("running", self.text("body"))
 
     def test_each_step_of_a_job_has_its_shuffle_and_its_story(self):
         self.write("words.txt", "b\na\nb\n")
@@ -240,6 +351,7 @@ class BrowserTest(WorkbenchTest):
         self.assertEqual(
             self.texts("#story .stages h3"), 2 * ["Map", "Partition", "Sort", "Group"]
         )
+        self.assertEqual(self.texts("#steps tbody th"), ["1", "2"])
         self.press(Keys.END)
         self.assertIn("2\t1", self.text("#story .stage.current"))
 

@@ -16,8 +16,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-CHAOS_RUNS = 200
-CHAOS_RUNS_AT_ONCE = 6  # Most of a run's time goes on waiting for a frozen worker.
+CHAOS_RUNS = 1000
+CHAOS_RUNS_AT_ONCE = 12  # Most of a run's time goes on waiting for a frozen worker.
 ENDURANCE_JOBS = 500
 HISTORY_IS_FULL = 250  # The master remembers 200 jobs, so until then it should grow.
 MOST_GROWTH_KIB = 256
@@ -33,7 +33,13 @@ JOBS = [
     ["sort", "--reducers", "3"],
     ["sort", "--reducers", "0"],
 ]
-SMALL_SPLITS = ["--input", "input.txt", "--split-size", "16K", "--no-sync", "--json"]
+TABLE_JOBS = [
+    "--by year --sort t --top 3 --then --by t --agg count",
+    "--by year --sort t --join names.csv",
+    "--by year --sort t --apply rises.py:rises",
+]
+RISES = "def rises(year, rows):\n    yield {'year': year, 'ts': ' '.join(str(row.t) for row in rows)}\n"
+SMALL_SPLITS = ["--split-size", "16K", "--no-sync", "--json"]
 CLUSTER = ["--cluster", "cluster"]
 
 
@@ -52,11 +58,23 @@ def faro(*words, status=0):
 
 
 def parts(result):
+    if Path(result["output"]).is_file():
+        return [Path(result["output"]).read_bytes()]
     return [part.read_bytes() for part in sorted(Path(result["output"]).glob("part-*"))]
 
 
 def submit(job, *flags, output="out", status=0):
-    words = [*job, *SMALL_SPLITS, *CLUSTER, "--output", output, "--overwrite", *flags]
+    words = [
+        *job,
+        "--input",
+        "input.txt",
+        *SMALL_SPLITS,
+        *CLUSTER,
+        "--output",
+        output,
+        "--overwrite",
+        *flags,
+    ]
     return faro("submit", *words, status=status)
 
 
@@ -85,19 +103,29 @@ def is_alive(pid):
 
 
 def chaos():
+    jobs = [["run", *job, "--input", "input.txt"] for job in JOBS]
+    jobs += [["group", "table.csv", *flags.split()] for flags in TABLE_JOBS]
+    Path("table.csv").write_text(
+        "year,t\n" + Path("input.txt").read_text().replace(" ", ",")
+    )
+    Path("names.csv").write_text(
+        "year,name\n" + "".join(f"{n},y{n}\n" for n in range(1900, 1990))
+    )
+    Path("rises.py").write_text(RISES)
+
     def run(name, job, *flags):
-        return faro("run", *job, *SMALL_SPLITS, "--scratch", f"scratch/{name}", *flags)
+        return faro(*job, *SMALL_SPLITS, "--scratch", f"scratch/{name}", *flags)
 
     clean = [
-        parts(run("clean", job, "--output", f"clean-{i}")) for i, job in enumerate(JOBS)
+        parts(run("clean", job, "--output", f"clean-{i}")) for i, job in enumerate(jobs)
     ]
 
     def survive(seed):
-        job = JOBS[seed % len(JOBS)]
+        job = jobs[seed % len(jobs)]
         flags = ["--chaos", str(seed), "--workers", str(1 + seed % 5)]
         result = run(seed, job, "--output", f"out-{seed}", *flags)
         name = " ".join(job + flags)
-        require(parts(result) == clean[seed % len(JOBS)], f"{name} gave other bytes")
+        require(parts(result) == clean[seed % len(jobs)], f"{name} gave other bytes")
         injected = result["counters"].get("Faults injected")
         require(
             injected == result["chaos"].count("--fault"),

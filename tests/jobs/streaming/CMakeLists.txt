@@ -9,3 +9,4 @@ faro_add_script_test(streaming_cases_chaos conformance.py ARGUMENTS --chaos 1 --
 faro_add_script_test(streaming_options options_test.py)
 faro_add_script_test(streaming_scripts scripts_test.py)
 faro_sanitize_tests(streaming_cases)
+faro_add_script_test(streaming_projects projects_test.py)

@@ -278,14 +278,13 @@ TEST_F(Command, FindsArchivesUnpackedWithTheirLinksAndExecuteBits) {
   }
 }
 
-TEST_F(Command, NeverHasAnArchiveReachOutsideItsFolder) {
+TEST_F(Command, NeverHasAnArchiveWriteOutsideItsFolder) {
   const fs::path victim = Store("victim", "intact");
   const std::vector<std::vector<Entry>> escapes = {
       {{victim, "changed"}},
       {{"a/../../../victim", "changed"}},
-      {{"out", victim, kLink}},
-      {{"a/out", "../../../victim", kLink}},
-      {{"here", ".", kLink}, {"out", "here/..", kLink}},
+      {{"out", victim.parent_path(), kLink}, {"out/victim", "changed"}},
+      {{"a/out", "../../..", kLink}, {"a/out/victim", "changed"}},
       {{"here", ".", kLink}, {"here/out", "..", kLink}},
       {{"a/up", "..", kLink}, {"out", "a/up", kHardLink}},
       {{"out", "../../victim", kHardLink}},

@@ -273,7 +273,6 @@ class Warnings(StreamingTest):
             ("literal-backslash", r"-D 'map.output.key.field.separator=\t'", r"$'\t'"),
             ("cmdenv-cut", "-cmdenv 'A=b c'", "first space"),
             ("no-effect", "-libjars a.jar", "-libjars"),
-            ("no-effect", "-D mapred.map.child.env=A=b", "-cmdenv"),
             ("no-effect", "--skip-bad-records 1", "only the mapper"),
             ("no-effect", f"-D {MARKS_SUCCESS}=false", "_SUCCESS"),
             ("no-shell", "-reducer 'echo a | sort'", "'sh -c \"echo a | sort\"'"),

@@ -202,15 +202,14 @@ class Failures(ScriptTest):
     def test_a_script_that_cannot_start_says_why(self):
         for script, options, *phrases in [
             ("", "-mapper no-such-program", "no-such-program was not found"),
-            ("#!/bin/sh\n", "-mapper map.py", "not shipped", "-files map.py"),
-            ("", "-mapper 'python3 map.py'", "not shipped", "-files map.py"),
+            ("", "-mapper 'cat map.txt'", "not shipped", "-files map.txt"),
             ("import sys\n", "-file map.py -mapper map.py", "no #! line"),
             ("#!/bin/sh\r\n", "-file map.py -mapper map.py", "carriage return"),
             ("#!/opt/snake\n", "-file map.py -mapper map.py", "interpreter /opt/snake"),
             ("#!/usr/bin/env snake\n", "-file map.py -reducer map.py", "snake, which"),
         ]:
             with self.subTest(script=script, options=options):
-                self.write("map.py", script)
+                self.write_all(".", {"map.py": script, "map.txt": ""})
                 self.assert_says(self.run_job(options, status=1)["printed"], *phrases)
 
 

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import os
+import shutil
 import unittest
 import zlib
 
@@ -21,6 +22,49 @@ class Commands(SandboxTest):
                 "share/hadoop/tools/lib/hadoop-streaming-3.4.2.jar",
             ],
         )
+
+    def test_touch_sets_the_times_that_stat_and_ls_show(self):
+        self.environment["TZ"] = "UTC"
+        self.write_all(self.hdfs, {"d/a": "12", "d/b": "1", "d/c": "123"})
+        for name, day in [("a", "03"), ("b", "01"), ("c", "02"), ("absent", "04")]:
+            self.fs("-touch", "-c", "-m", "-t", f"202001{day}:120000", f"/d/{name}")
+        self.assertEqual(self.fs("-stat", "/d/a"), "2020-01-03 12:00:00\n")
+        self.assertEqual(
+            self.fs("-stat", "%n %b %F %Y", "/d/b"), "b 1 regular file 1577880000000\n"
+        )
+        for flags, order in [("-t", "acb"), ("-t -r", "bca"), ("-S", "cab")]:
+            listed = self.fs("-ls", "-C", *flags.split(), "/d").split()
+            self.assertEqual(listed, [f"/d/{name}" for name in order])
+        self.fs("-touch", "/d/new")
+        self.assertEqual(self.read(self.hdfs / "d/new"), "")
+        self.assertIn(
+            "timestamp", self.fs_error("-touch", "-t", "noon", "/d/a", status=255)
+        )
+
+    def test_find_matches_names_at_any_depth(self):
+        self.write_all(self.hdfs, {"d/a.txt": "", "d/e/B.TXT": "", "d/e/c.csv": ""})
+        self.assertEqual(self.fs("-find", "/d", "-name", "*.txt"), "/d/a.txt\n")
+        self.assertEqual(
+            self.fs("-find", "/d", "-iname", "*.txt", "-print0"),
+            "/d/a.txt\0/d/e/B.TXT\0",
+        )
+        self.assertEqual(len(self.fs("-find", "/d").split()), 5)
+        self.assertIn("-type", self.fs_error("-find", "/d", "-type", "f", status=255))
+
+    def test_df_tells_of_the_disk(self):
+        titles, row = (line.split() for line in self.fs("-df").splitlines())
+        self.assertEqual(titles, ["Filesystem", "Size", "Used", "Available", "Use%"])
+        self.assertEqual(int(row[1]), shutil.disk_usage(self.hdfs).total)
+
+    def test_yarn_jar_and_hadoop_streaming_run_jobs(self):
+        self.write_all(self.hdfs, {"in/a": "x\n"})
+        for n, start in enumerate(
+            ["yarn jar hadoop-streaming.jar", "hadoop streaming"]
+        ):
+            self.command(
+                *start.split(), "-input", "/in", "-output", f"/{n}", "-mapper", "cat"
+            )
+            self.assertEqual(self.fs("-cat", f"/{n}/part-*"), "x\t\n")
 
     def test_every_spelling_reaches_the_same_files(self):
         self.write_all(self.hdfs, {"user/tester/a": "x"})

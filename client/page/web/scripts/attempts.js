@@ -53,9 +53,10 @@ function attemptDetails(attempt) {
       progress: attempt.progress && `${Math.round(100 * attempt.progress)}%`,
       input: attempt.input,
       read: read.filter(Boolean).join(", "),
+      heaviest: attempt.heaviest,
       emitted: attempt.emitted && plural(attempt.emitted, "record"),
       cause: attempt.message,
     }),
-    fields({ stderr: verbatim(attempt.stderr) }),
+    fields({ stderr: logTail(attempt.stderr) }),
   ];
 }

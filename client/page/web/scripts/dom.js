@@ -1,6 +1,7 @@
 // Builds the page's elements. A string only ever becomes a text node, never markup.
 
 const byId = (id) => document.getElementById(id);
+const handlersOf = new WeakMap();
 
 // el("p.quiet", {title: "…", onclick}, "text", child). Children may be nested in arrays, and
 // those that are null, undefined or false are left out.
@@ -11,41 +12,78 @@ function el(selector, ...content) {
   const attributes = content[0]?.constructor === Object ? content.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name === "style") Object.entries(value).forEach((rule) => element.style.setProperty(...rule));
-    else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("on")) element[name] = value;
     else if (value !== false) element.setAttribute(name, value);
   }
+  handlersOf.set(element, Object.keys(attributes).filter((name) => name.startsWith("on")));
   return fill(element, content);
 }
 
+function nodesOf(content) {
+  const given = content.flat(Infinity).filter((child) => (child ?? false) !== false);
+  return given.flatMap((child) => (child instanceof Node ? child : textNodes(String(child))));
+}
+
 function fill(element, ...content) {
-  const children = content.flat(Infinity).filter((child) => (child ?? false) !== false);
-  element.replaceChildren(...children.map((c) => (c instanceof Node ? c : printable(String(c)))));
+  element.replaceChildren(...nodesOf(content));
   return element;
+}
+
+const RIGHT_TO_LEFT = String.raw`[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+`;
+const SET_APART = new RegExp(`(\t|${RIGHT_TO_LEFT}(?: +${RIGHT_TO_LEFT})*)`, "u");
+
+// A phrase that runs from right to left is isolated, or it would change places with the next field.
+function textNodes(text) {
+  return printable(text).split(SET_APART).flatMap((piece, index) => {
+    if (index % 2 === 0) return piece ? new Text(piece) : [];
+    return el(piece === "\t" ? "span.tab" : "bdi", new Text(piece));
+  });
 }
 
 // Shows the characters that would be invisible, or would reorder the text around them.
 function printable(text) {
-  return text.replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (character) => {
+  return text.replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g, (character) => {
     const hex = character.charCodeAt(0).toString(16);
-    return hex.length > 2 ? `\\u${hex}` : `\\x${hex.padStart(2, "0")}`;
+    return hex.length > 2 ? `\\u${hex.padStart(4, "0")}` : `\\x${hex.padStart(2, "0")}`;
   });
 }
 
-const shownData = new WeakMap();
+// As fill, but it keeps every node that it can, and with them the focus, the scrolling, selected text
+// and a click that is under way. Siblings that come and go need a data-key.
+function update(element, ...content) {
+  const keyOf = (node) => `${node.nodeName} ${node.dataset?.key}`;
+  const spare = Map.groupBy(element.childNodes, keyOf);
+  const nodes = nodesOf(content).map((fresh) => {
+    const old = spare.get(keyOf(fresh))?.shift();
+    return old ? updateNode(old, fresh) : fresh;
+  });
+  [...spare.values()].flat().forEach((node) => node.remove());
+  nodes.forEach((node, index) => {
+    if (element.childNodes[index] !== node) element.insertBefore(node, element.childNodes[index] ?? null);
+  });
+}
 
-// Fills a section with build(data), or hides it if there is no data. It is left alone if the data
-// is unchanged, and otherwise keeps its scrolling and the focus of an element with a data-key.
+function updateNode(old, fresh) {
+  if (old instanceof Text) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return old;
+  }
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) {
+    if (name === "style") old.style.cssText = value; // The page's policy forbids the attribute.
+    else if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  for (const name of [...handlersOf.get(old), ...handlersOf.get(fresh)]) old[name] = fresh[name];
+  handlersOf.set(old, handlersOf.get(fresh));
+  update(old, [...fresh.childNodes]);
+  return old;
+}
+
+// Fills a section with build(data), or hides it if there is no data.
 function showSection(id, data, build) {
   const section = byId(id);
-  const signature = JSON.stringify(data);
-  if (shownData.get(section) === signature) return;
-  shownData.set(section, signature);
-  const focused = section.contains(document.activeElement) && document.activeElement.dataset.key;
-  const scrolled = section.querySelector(".scrolls")?.scrollTop;
   section.hidden = !data || data.length === 0;
-  fill(section, !section.hidden && build(data));
-  if (scrolled) section.querySelector(".scrolls")?.scrollTo(0, scrolled);
-  if (focused) section.querySelector(`[data-key="${focused}"]`)?.focus({ preventScroll: true });
+  update(section, !section.hidden && build(data));
 }
 
 function heading(title, note) {
@@ -59,6 +97,9 @@ function fields(values) {
 }
 
 const verbatim = (text) => text && el("pre", { tabindex: 0 }, text);
+
+// It opens at its end, where the cause is.
+const logTail = (text) => text && el("pre.tail", { tabindex: 0 }, el("span", text));
 
 function meter(fraction, colour) {
   const style = { width: `${100 * fraction}%`, background: `var(--${colour})` };

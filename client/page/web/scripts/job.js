@@ -41,7 +41,7 @@ function errorSection(error) {
       at: placeOf(error),
       text: verbatim(error.text),
       input: error.input !== error.file && error.input,
-      stderr: verbatim(error.stderr),
+      stderr: logTail(error.stderr),
       hint: error.hint,
     }),
   ];
@@ -72,8 +72,8 @@ function incidentsOf({ job, timeline }) {
 
 function incidentsSection({ incidents, chaos }, reveal) {
   const marks = { FAULT: "i.fault", WORKER_LOST: "i.lost" };
-  const item = ({ kind, at, worker, text }, index) => {
-    const show = { onclick: () => reveal(worker, at), title: "Show it on the timeline", "data-key": index };
+  const item = ({ kind, at, worker, text }) => {
+    const show = { onclick: () => reveal(worker, at), title: "Show it on the timeline" };
     return el("li",
       kind ? el("button.link", show, formatMicros(at)) : el("span"),
       el(marks[kind] ?? "i"),
@@ -85,21 +85,23 @@ function incidentsSection({ incidents, chaos }, reveal) {
   ];
 }
 
-// Attempts at one task that failed in the same way are listed once.
-function failuresOf(attempts) {
-  const failures = new Map();
-  for (const attempt of attempts.filter(({ stderr }) => stderr)) {
-    const key = JSON.stringify([taskOf(attempt), attempt.message, attempt.stderr]);
-    failures.set(key, { attempt, times: 1 + (failures.get(key)?.times ?? 0) });
-  }
-  return [...failures.values()];
+// The last failure of each task. The one that failed the job is shown with the error, which has only
+// the last lines of its stderr.
+function failuresOf(attempts, error) {
+  const byTask = Map.groupBy(attempts.filter(({ stderr }) => stderr), taskOf);
+  const all = [...byTask.values()].map((own) => ({ attempt: own.at(-1), times: own.length }));
+  const fatal = error?.stderr && all.findLast(({ attempt }) => attempt.stderr.includes(error.stderr));
+  return {
+    error: fatal ? { ...error, stderr: fatal.attempt.stderr } : error,
+    failures: all.filter((failure) => failure !== fatal),
+  };
 }
 
 function failuresSection(failures) {
   const item = ({ attempt, times }) =>
     el("li",
       el("p", attemptTitle(attempt), times > 1 && `, as did ${plural(times - 1, "other attempt")}`),
-      fields({ cause: attempt.message, input: attempt.input, stderr: verbatim(attempt.stderr) }));
+      fields({ cause: attempt.message, input: attempt.input, stderr: logTail(attempt.stderr) }));
   const note = failures.length > MOST_FAILURES_SHOWN && `the last ${MOST_FAILURES_SHOWN}`;
   return [
     heading("What failed tasks printed", note),
@@ -116,16 +118,18 @@ function countersSection(counters) {
 // With no view, it shows no job.
 function showJob(view, timeline) {
   const { job, attempts = [] } = view ?? {};
+  const { error, failures } = failuresOf(attempts, job?.error);
   const shuffles = view ? shufflesOf(view) : [];
   const reveal = (worker, time) => timeline.reveal(worker, time);
   document.title = job ? `${printable(job.name)}: ${job.state} · Faro` : "Faro";
   showSection("summary", job, summarySection);
-  showSection("error", job?.error, errorSection);
+  showSection("error", error, errorSection);
   showSection("warnings", job?.warnings, warningsSection);
   timeline.show(view);
+  showSection("steps", stepTimes(attempts), stepsSection);
   showSection("incidents", view && incidentsOf(view), (data) => incidentsSection(data, reveal));
-  showSection("failures", failuresOf(attempts), failuresSection);
-  showSection("shuffle", shuffles, (all) => all.map(shuffleSection));
+  showSection("failures", failures, failuresSection);
+  showShuffles(shuffles);
   showSection("partitions", shuffles, (all) => all.map(partitionsSection));
   showSection("counters", job?.counters, countersSection);
 }

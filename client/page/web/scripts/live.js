@@ -11,14 +11,14 @@ function workersSection(workers) {
         state !== "busy" && state,
         task && `job ${task.job}, ${task.kind}${task.kind === "plan" ? "" : ` ${task.number}`}`,
       ].filter(Boolean).join(": ")));
-  return [heading("Workers"), el("ul.scrolls", { tabindex: 0, "data-key": "list" }, workers.map(row))];
+  return [heading("Workers"), el("ul.scrolls", { tabindex: 0 }, workers.map(row))];
 }
 
 function jobsSection({ jobs, chosen }) {
   const row = ({ id, name, state, seconds, map, reduce }) => {
     const fraction = reduce.tasks ? (map.fraction + reduce.fraction) / 2 : map.fraction;
-    return el("li",
-      el("a", { href: `#${id}`, "data-key": id, "aria-current": id === chosen && "page" },
+    return el("li", { "data-key": id },
+      el("a", { href: `#${id}`, "aria-current": id === chosen && "page" },
         el(`i.dot.${state}`),
         el("span.name", el("span.quiet", `${id} `), name),
         el("span.quiet", state === "succeeded" ? formatMicros(seconds * 1e6) : state),
@@ -46,27 +46,39 @@ async function askMaster(path) {
 
 // The address's fragment names the job. With none, the page follows the latest.
 function followCluster(timeline) {
-  let shown;
+  let shown; // The view of the chosen job.
+  let listed;
   let timer;
   let latestRound = 0;
 
   async function refresh(isStale) {
-    const { jobs, workers, memory, master } = await askMaster("data/cluster");
-    if (isStale()) return;
-    const chosen = Number(location.hash.slice(1)) || jobs.at(-1)?.id;
-    fill(byId("cluster"), `${plural(workers.length, "worker")} of ${formatSize(memory)} at ${master.address}`);
-    showSection("workers", workers, workersSection);
-    showSection("jobs", jobs.length > 0 && { jobs, chosen }, jobsSection);
-    if (!chosen) return showSection("summary", "none", noJobSection);
-    if (shown?.id === chosen && shown.state !== "running") return;
-
-    const view = await askMaster(`data/job/${chosen}`).catch((error) => {
-      if (!isStale() && shown?.id !== chosen) showJob((shown = undefined), timeline);
+    const { jobs, workers, memory, master } = await askMaster("data/cluster").catch((error) => {
+      if (!isStale()) doubtWhatRan();
       throw error;
     });
     if (isStale()) return;
-    shown = view.job;
+    const chosen = Number(location.hash.slice(1)) || jobs.at(-1)?.id;
+    update(byId("cluster"), `${plural(workers.length, "worker")} of ${formatSize(memory)} at ${master.address}`);
+    showSection("workers", workers, workersSection);
+    showSection("jobs", (listed = jobs.length > 0 && { jobs, chosen }), jobsSection);
+    if (!chosen) return showSection("summary", "none", noJobSection);
+    if (shown?.job.id === chosen && shown.job.state !== "running") return;
+
+    const view = await askMaster(`data/job/${chosen}`).catch((error) => {
+      if (!isStale() && shown?.job.id !== chosen) showJob((shown = undefined), timeline);
+      throw error;
+    });
+    if (isStale()) return;
+    shown = view;
     showJob(view, timeline);
+  }
+
+  // What was running when the cluster last answered may have ended in any way.
+  function doubtWhatRan() {
+    const doubted = (job) => (job.state === "running" ? { ...job, state: "unknown" } : job);
+    showSection("workers", null);
+    showSection("jobs", listed && { ...listed, jobs: listed.jobs.map(doubted) }, jobsSection);
+    if (shown) showJob({ ...shown, job: doubted(shown.job) }, timeline);
   }
 
   // A huge job is asked for less often, so that watching it takes little from running it.
@@ -77,7 +89,7 @@ function followCluster(timeline) {
     const began = performance.now();
     const trouble = await refresh(isStale).then(() => "", (error) => error.message.trim());
     if (isStale()) return;
-    if (byId("trouble").textContent !== printable(trouble)) fill(byId("trouble"), trouble || null);
+    update(byId("trouble"), trouble);
     if (!document.hidden) timer = setTimeout(poll, REFRESH_MS + 8 * (performance.now() - began));
   }
 

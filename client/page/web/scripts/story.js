@@ -31,7 +31,10 @@ class Story {
     };
     const section = fill(
       byId("story"),
-      heading("Step by step", trace.limited && "the first records of the input"),
+      heading("Step by step", [
+        trace.limited && "the first records of the input",
+        trace.key !== undefined && `only the key ${trace.key}`,
+      ].filter(Boolean).join("; ")),
       el("div.controls",
         el("button", { onclick: keys.ArrowLeft }, "Back"),
         el("button.primary", { onclick: keys.ArrowRight }, "Next"),
@@ -60,7 +63,7 @@ class Story {
       latestChips.set(`${step.jobStep} ${id}`, chip);
       return { chip, source };
     });
-    step.element = el(step.line === undefined ? "li.step" : "li.step.line",
+    step.element = el(step.line === undefined ? "li.step" : `li.step.line${step.isBad ? ".bad" : ""}`,
       step.line === undefined ? el("h4", step.title) : el("code", step.line),
       el("ul.chips", step.moves.map(({ chip }) => chip)),
       step.output?.length > 0 && el("ul.output", step.output.map(({ text, folder }) =>

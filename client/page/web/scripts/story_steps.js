@@ -13,8 +13,12 @@ function mapStep(event) {
   if (event.event !== "line") {
     return { title: `map ${event.map}`, records, output, caption: `Map ${event.map} emits ${made || "nothing"}.` };
   }
-  const fate = event.skipped ? "is malformed, and is skipped" : made ? `becomes ${made}` : "goes to the mapper";
-  return { line: event.text, records, output, caption: `${event.line ? `Line ${event.line}` : "A record"} of ${event.file} ${fate}.` };
+  const fate = event.failed ? "fails the job" : event.skipped ? "is malformed, and is skipped" : made ? `becomes ${made}` : "goes to the mapper";
+  return { line: event.text, isBad: Boolean(event.failed || event.skipped), records, output, caption: `${event.line ? `Line ${event.line}` : "A record"} of ${event.file} ${fate}.` };
+}
+
+function comparisonStep({ comparator, a, b, result }) {
+  return { line: `${a} ? ${b}: ${result}`, records: [], caption: `The ${comparator} comparator is asked about ${a} and ${b}: ${result}.` };
 }
 
 function mapSteps({ events }) {
@@ -35,7 +39,8 @@ function partitionSteps({ events, reducers }) {
 // Where a reducer has one run and no combiner, its merge would only repeat the sort.
 function sortSteps({ events, sort }) {
   const order = sort === "comparator" ? "by the sort comparator" : "by their keys";
-  const isSorting = ({ event, records }) => ["sort", "combine", "merge"].includes(event) && records.length > 0;
+  const isSorting = ({ event, stage, records }) =>
+    event === "compare" ? stage !== "reduce" : ["sort", "combine", "merge"].includes(event) && records.length > 0;
   const step = ({ event, map, spill, partition, reducer, runs, records }, alone) => {
     const count = plural(records.length, "record");
     const run = `map ${map}${spill > 0 ? `, spill ${spill}` : ""}`;
@@ -48,10 +53,18 @@ function sortSteps({ events, sort }) {
         }[event];
     return { title, caption, records };
   };
-  const byReducer = Map.groupBy(events.filter(isSorting), (event) => event.reducer ?? event.partition);
+  // The comparisons that come before a sort or a merge are its own.
+  const sorts = [];
+  const comparisons = [];
+  for (const event of events.filter(isSorting)) {
+    if (event.event === "compare") comparisons.push(comparisonStep(event));
+    else sorts.push({ ...event, comparisons: comparisons.splice(0) });
+  }
+  const byReducer = Map.groupBy(sorts, (event) => event.reducer ?? event.partition);
   return [...byReducer].sort(([a], [b]) => a - b).flatMap(([, own]) => {
     const isOneRun = own.map(({ event }) => event).join() === "sort,merge";
-    return isOneRun ? [step(own[1], true)] : own.map((event) => step(event, false));
+    if (isOneRun) return [...own.flatMap((event) => event.comparisons), step(own[1], true)];
+    return own.flatMap((event) => [...event.comparisons, step(event, false)]);
   });
 }
 
@@ -61,6 +74,7 @@ function groupSteps({ events }) {
   for (const event of events.filter(({ stage }) => stage === "reduce")) {
     const { reducer, call, records = [], read, output = [] } = event;
     if (event.event === "boundary") boundary = event;
+    if (event.event === "compare") steps.push(comparisonStep(event));
     if (event.event === "write") {
       steps.push({ title: `reducer ${reducer}`, records, output, caption: `Reducer ${reducer} writes ${plural(output.length, "line")}.` });
     }

@@ -103,7 +103,7 @@ class Timeline {
 
     const { omittedAttempts } = view.timeline;
     const count = sum(this.#attempts.map(({ merged }) => 1 + (merged ?? 0))) + omittedAttempts;
-    fill(this.#note, `${plural(count, "attempt")} on ${plural(this.#lanes.length, "worker")}`,
+    update(this.#note, `${plural(count, "attempt")} on ${plural(this.#lanes.length, "worker")}`,
       omittedAttempts > 0 && `; the last ${formatCount(omittedAttempts)} are not drawn`);
     const isSame = ({ worker, start }) => worker === before.worker && start === before.start;
     this.#setSelected(before && this.#attempts.find(isSame));
@@ -168,7 +168,7 @@ class Timeline {
     const hints = { "← → ↑ ↓": "move", "n p": "next or previous setback", "+ - 0": "zoom" };
     const help = el("p.quiet", "Click an attempt for its details, or drag across a stretch to zoom in.");
     const details = el("div", attempt ? attemptDetails(attempt) : [help, keyHints(hints)]);
-    if (!details.isEqualNode(this.#details.firstChild)) fill(this.#details, details);
+    update(this.#details, details);
   }
 
   #zoomBy(factor) {
