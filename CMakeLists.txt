@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(faro VERSION 0.1.0 LANGUAGES CXX)
+project(faro VERSION 0.2.0 LANGUAGES CXX)
 
 option(FARO_BUILD_TESTS "Build Faro's own tests" ${PROJECT_IS_TOP_LEVEL})
 option(FARO_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
@@ -21,6 +21,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initi
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= -fmacro-prefix-map=${PROJECT_BINARY_DIR}/=)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict) # GCC 12 raises it on correct uses of std::string.
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    add_compile_options(-Wno-maybe-uninitialized) # And later ones this, on std::optional.
+  endif()
 endif()
 if(FARO_SANITIZE)
   add_compile_options(-fsanitize=${FARO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

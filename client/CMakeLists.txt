@@ -34,11 +34,14 @@ faro_add_library(faro_client client
   report.cc
   report_json.cc
   run_command.cc
+  s3_properties.cc
+  spark/configuration.cc
   spark/driver.cc
   spark/envelope.cc
   spark/executor_main.cc
   spark/lone_task.cc
   spark/options.cc
+  spark/reports.cc
   spark/spark_job.cc
   streaming/conf_file.cc
   streaming/hadoop_log.cc

@@ -35,7 +35,7 @@ ClusterChoice::ClusterChoice(const Arguments& arguments)
 proto::JobStatus ClusterChoice::Run(const proto::JobSpec& spec, const ReportStyle& style,
                                     Interrupts& interrupts, ReportFile& report,
                                     const OnProgress& on_progress) const {
-  if (spark_) return spark::RunJob(*spark_, spec, size_, style, interrupts, on_progress);
+  if (spark_) return spark::RunJob(*spark_, spec, size_, style, interrupts, report, on_progress);
   std::optional<PrivateCluster> own;
   Channel master = standing_ ? ConnectToRunning(*standing_) : own.emplace(config_).Connect();
   proto::JobStatus status =

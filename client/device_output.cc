@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "common/errors/stated_limits.h"
+#include "common/protocol/problem.h"
 
 namespace faro {
 namespace {
@@ -38,10 +39,7 @@ void DeviceOutput::Collect(proto::JobStatus& status) {
   if (!IsWanted()) return;
   if (ExitStatusOf(status) == 0) file_ = File::Open(status.output());
   status.set_output(device_);
-  for (const int error : {ENOSPC, EFBIG}) {
-    if (status.problem().hint() == RemedyWhenFull(error, Disk::kOutput))
-      status.mutable_problem()->set_hint(RemedyWhenFull(error, Disk::kScratch));
-  }
+  if (status.has_problem()) BlameScratchDisk(*status.mutable_problem());
 }
 
 void DeviceOutput::Send() const {

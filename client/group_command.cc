@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include <csignal>
+#include <map>
 
 #include "client/cluster_choice.h"
 #include "client/commands.h"
@@ -66,14 +67,16 @@ OptionGroup GroupFileOptions() {
           {{"FILE", "FILE", "CSV, TSV, JSON Lines or Parquet files, folders or globs; - for stdin",
             Option::Count::kList, true},
            {"--output", "FILE",
-            "Write this instead of stdout; x.csv.gz or x.parquet is as its name says"},
+            "Write this instead of stdout; x.csv.gz or x.parquet is as its name says, and x/ is a "
+            "folder of parts"},
            {"--partition-by", "COLUMNS",
             "Make --output a folder, with one like day=2024-03-01 for each value",
             Option::Count::kRepeated},
            {"--time-zone", "NAME", "Whose days TIME:day means, such as Europe/Oslo (default: UTC)"},
            {"--types", "COLUMN=TYPE", "Read it as int, float, decimal, str, bool, date or datetime",
             Option::Count::kRepeated},
-           // These two are for the Python package.
+           // These three are for the Python package.
+           {"--modules", "PATH", "", Option::Count::kRepeated},
            {"--deliver", "rows|batches", ""},
            {"--events", "", ""}}};
 }
@@ -97,6 +100,25 @@ void AddStep(const Arguments& step, size_t number, proto::JobSpec& spec) {
   }
 }
 
+// Executors may lack the user's folders. A place that ends in a slash stands for the modules and
+// packages in it, and any other is one itself.
+void ShipModules(const std::vector<std::string>& places, proto::JobSpec& spec) {
+  std::map<fs::path, fs::path> modules;  // By name. As in Python, the first has it.
+  for (const std::string& text : places) {
+    const fs::path place = text;
+    std::error_code error;
+    if (place.has_filename()) {
+      modules.try_emplace(place.filename(), place);
+      continue;
+    }
+    for (const fs::path& entry : fs::directory_iterator(place, error)) {
+      if (fs::is_regular_file(entry.extension() == ".py" ? entry : entry / "__init__.py", error))
+        modules.try_emplace(entry.filename(), entry);
+    }
+  }
+  for (const auto& [name, path] : modules) spec.add_side_files()->set_path(path);
+}
+
 // The job's tasks call functions in the user's own Python, and from the user's folder.
 void AddPython(const Arguments& arguments, proto::JobSpec& spec) {
   const std::string wanted = Environment("FARO_PYTHON", "python3");
@@ -108,10 +130,15 @@ void AddPython(const Arguments& arguments, proto::JobSpec& spec) {
   SetSetting(spec, "python", fs::absolute(*python));
   SetSetting(spec, "folder", spec.client_folder());
   if (spec.skip_bad_records() != 0) SetSetting(spec, "skips", "true");
-  // What the package has pickled.
+  std::vector<std::string> module_places = arguments.All("--modules");
   for (const std::string& function : arguments.All("--apply")) {
-    if (function.ends_with(".pickle")) spec.add_side_files()->set_path(function);
+    if (function.ends_with(".pickle")) {  // From the package.
+      spec.add_side_files()->set_path(function);
+    } else {
+      module_places.push_back(fs::absolute(function).parent_path() / "");
+    }
   }
+  if (arguments.Text("--engine") == "spark") ShipModules(module_places, spec);
 }
 
 proto::JobSpec GroupSpec(const Arguments& arguments, const std::string& output) {
@@ -128,7 +155,7 @@ proto::JobSpec GroupSpec(const Arguments& arguments, const std::string& output) 
     PassOn(arguments, flag, "", spec);
   if (arguments.Has("--apply")) AddPython(arguments, spec);
   spec.set_output(output);
-  spec.set_one_file(!arguments.Has("--partition-by"));
+  spec.set_one_file(!arguments.Has("--partition-by") && !output.ends_with('/'));
   spec.set_output_is_printed(IsDevice(output));
   SetInputForm(arguments, spec);
   SetOutputForm(arguments, spec);

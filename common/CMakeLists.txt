@@ -23,6 +23,7 @@ faro_add_library(faro_hadoop common/hadoop
   hadoop/config_values.cc
   hadoop/key_spec.cc
   hadoop/properties.cc)
+faro_offer(faro_hadoop PUBLIC common/files/object_url.h)
 target_link_libraries(faro_hadoop PUBLIC faro_errors)
 
 # The two that know protobuf, which no job may link.

@@ -16,6 +16,7 @@ faro_compile_by_folder(faro_values)
 
 faro_add_library(faro_formats formats
   any_file.cc
+  arrow/arrow_link.cc
   batches/batches_format.cc
   codecs/compress.cc
   codecs/decompress.cc
@@ -34,13 +35,14 @@ faro_add_library(faro_formats formats
   json/object_parser.cc
   json/row_cutter.cc
   lines/line_reader.cc
+  objects/object_store.cc
+  objects/stored_file.cc
   outputs/command_filter.cc
   outputs/output_name.cc
   outputs/output_plan.cc
   outputs/output_queue.cc
   outputs/part_files.cc
   outputs/typed_sink.cc
-  parquet/arrow_link.cc
   parquet/parquet_format.cc
   sequence/sequence_file.cc
   sequence/sequence_format.cc
@@ -65,9 +67,9 @@ target_link_libraries(faro_formats
   PUBLIC faro_files faro_values
   PRIVATE faro_commands BZip2::BZip2 hwy::hwy LibLZMA::LibLZMA PkgConfig::isal PkgConfig::lz4 PkgConfig::minizip
           PkgConfig::re2 PkgConfig::zstd simdjson::simdjson Snappy::snappy Threads::Threads ZLIB::ZLIB)
-set_source_files_properties(parquet/arrow_link.cc PROPERTIES COMPILE_DEFINITIONS FARO_ARROW_VERSION=${FARO_ARROW_VERSION})
+set_source_files_properties(arrow/arrow_link.cc PROPERTIES COMPILE_DEFINITIONS FARO_ARROW_VERSION=${FARO_ARROW_VERSION})
 faro_compile_by_folder(faro_formats)
 # These include themselves, once for each instruction set.
 set_source_files_properties(csv/separators.cc values/short_numbers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_subdirectory(parquet/arrow)
+add_subdirectory(arrow/program)

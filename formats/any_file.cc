@@ -1,6 +1,7 @@
 #include "formats/any_file.h"
 
-#include "formats/parquet/arrow_link.h"
+#include "formats/arrow/arrow_link.h"
+#include "formats/objects/stored_file.h"
 #include "formats/sequence/sequence_format.h"
 
 namespace faro {
@@ -30,7 +31,7 @@ LocatedLine LocateRow(const std::string& path, uint64_t offset) {
 
 std::unique_ptr<Source> OpenLines(const RowRange& range, uint64_t memory, const std::string& ending,
                                   Expected expected) {
-  if (Identify(File::Open(range.path)).container == Container::kSequence)
+  if (Identify(OpenStored(range.path)).container == Container::kSequence)
     return OpenSequenceLines(range, memory);
   return std::make_unique<LineReader>(range, memory, ending, expected);
 }

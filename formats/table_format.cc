@@ -3,6 +3,7 @@
 #include "formats/batches/batches_format.h"
 #include "formats/csv/csv_format.h"
 #include "formats/json/json_format.h"
+#include "formats/objects/stored_file.h"
 #include "formats/parquet/parquet_format.h"
 #include "formats/sequence/sequence_format.h"
 #include "formats/storage/input_stream.h"
@@ -23,7 +24,7 @@ const TableFormat* FindTableFormat(std::string_view name) {
 }
 
 const TableFormat& RecogniseTableFormat(const TableFile& file, uint64_t memory) {
-  const Container container = Identify(File::Open(file.path)).container;
+  const Container container = Identify(OpenStored(file.path)).container;
   if (container != Container::kNone)
     return *std::ranges::find(TableFormats(), container, &TableFormat::container);
   std::string head(kHeadSize, '\0');

@@ -12,10 +12,13 @@ faro_add_library(faro_master master
   job/active_job.cc
   job/admission.cc
   job/destination.cc
+  job/folder_stage.cc
   job/glob.cc
   job/input_listing.cc
   job/ledger.cc
-  job/output_stage.cc
+  job/object_destination.cc
+  job/object_lease.cc
+  job/object_stage.cc
   job/splitter.cc
   job/step_tasks.cc
   job/timeline.cc

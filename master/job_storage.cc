@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "common/protocol/problem.h"
+#include "formats/objects/object_store.h"
 #include "master/faults/inject.h"
 #include "master/job/admission.h"
+#include "master/job/object_stage.h"
 
 namespace faro {
 namespace {
@@ -61,6 +63,7 @@ std::unique_ptr<ActiveJob> JobStorage::Admit(JobId id, const proto::JobSpec& spe
             store_ != nullptr);
     job = Open(std::move(accepted));
     scratch_.NoteStage(id, job->Stage().Folder());
+    objects::Disconnect();
     if (store_ == nullptr) return job;
     proto::JournalRecord record;
     *record.mutable_accepted() = job->Accepted();
@@ -91,13 +94,15 @@ std::unique_ptr<ActiveJob> JobStorage::Resume(JobHistory::Unfinished unfinished,
       return job;
     }
     result.add_incidents("the master died in the commit, which its successor finished");
-    OutputStage::FinishCommit(destination, unfinished.committing->output_inode());
+    const uint64_t output_id = unfinished.committing->output_inode();
+    IsObjectUrl(destination.path()) ? ObjectStage::FinishCommit(destination.path(), output_id)
+                                    : FolderStage::FinishCommit(destination, output_id);
   } catch (const std::exception&) {
     FailWithCurrentException(result);
   }
   RecordEnd(result);
   ClearUp(result.id(), job.get());
-  OutputStage::SweepIfAbandoned(OutputStage::FolderFor(destination));
+  FolderStage::SweepIfAbandoned(FolderStage::FolderFor(destination));
   return nullptr;
 }
 
@@ -107,6 +112,7 @@ void JobStorage::BeginNextStep(ActiveJob& job) const {
     *record.mutable_finished_steps() = finished;
     if (store_ != nullptr) store_->Append(record);
   });
+  objects::Disconnect();
 }
 
 void JobStorage::Conclude(ActiveJob& job, std::string_view timeline, JobStatus& status) const {
@@ -154,6 +160,7 @@ void JobStorage::ClearUp(JobId id, ActiveJob* job) const {
   if (job != nullptr) job->Stage().Remove();
   scratch_.ForgetStage(id);
   RemoveTree(FolderOf(id));
+  objects::Disconnect();
 }
 
 }  // namespace faro

@@ -4,7 +4,7 @@
 
 #include "common/connections/token.h"
 #include "common/errors/error.h"
-#include "master/job/output_stage.h"
+#include "master/job/folder_stage.h"
 
 namespace faro {
 namespace {
@@ -20,7 +20,7 @@ bool IsScratchName(const std::string& name) {
 void RemoveWithStages(const fs::path& folder) noexcept {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    if (entry->is_symlink(error)) OutputStage::SweepIfAbandoned(fs::read_symlink(*entry, error));
+    if (entry->is_symlink(error)) FolderStage::SweepIfAbandoned(fs::read_symlink(*entry, error));
   }
   RemoveTree(folder);
 }
@@ -60,7 +60,7 @@ ScratchFolder::ScratchFolder(const fs::path& root) {
 ScratchFolder::~ScratchFolder() { RemoveWithStages(path_); }
 
 void ScratchFolder::NoteStage(JobId job, const fs::path& stage) const {
-  if (::symlink(stage.c_str(), StageLink(path_, job).c_str()) == 0) return;
+  if (stage.empty() || ::symlink(stage.c_str(), StageLink(path_, job).c_str()) == 0) return;
   if (errno != ENOENT) FailOn(errno, "write to", path_, Disk::kScratch);
   throw FatalError(fmt::format("the scratch folder {} has been removed", path_.string()),
                    "stop the cluster and start it again, with a --scratch that nothing clears");

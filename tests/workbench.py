@@ -78,6 +78,7 @@ class WorkbenchTest(unittest.TestCase):
         self.environment = os.environ | {
             "PATH": f"{FARO.parent}:{os.environ['PATH']}",
             "TMPDIR": str(self.scratch),
+            "AWS_EC2_METADATA_DISABLED": "true",
             "XDG_CACHE_HOME": str(self.folder),
             "XDG_STATE_HOME": str(self.folder),
         }

@@ -12,6 +12,7 @@ faro_add_library(faro_worker worker
   pipeline/task_host.cc
   pipeline/task_input.cc
   pipeline/task_output.cc
+  pipeline/task_uploads.cc
   shuffle_client.cc
   shuffle_server.cc
   sort/comparator_sort_buffer.cc

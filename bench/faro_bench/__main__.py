@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         metavar="WORKLOAD",
         help=f"{', '.join([*EVERYDAY_JOBS, *WORKLOADS])}; or a further study: {', '.join(FURTHER_STUDIES)}"
-        " (default: all)",
+        " (default: all but hosts, which needs root)",
     )
     add(
         "--systems",
@@ -104,7 +104,7 @@ def measure(options: argparse.Namespace) -> Path:
     shop = Workshop(folder, faro, options.cores)
     runner = Runner(shop, results, file, options.runs, options.slow_runs)
     studies = Studies(runner, options.scale)
-    for name in options.names or NAMES:
+    for name in options.names or [name for name in NAMES if name != "hosts"]:
         if name in EVERYDAY_JOBS:
             studies.table_job(name, options.systems)
         elif name in WORKLOADS:

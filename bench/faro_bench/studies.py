@@ -1,9 +1,13 @@
 """Which commands each workload and each further study compares."""
 
+import json
+import os
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from . import systems
+from .results import Series
 from .runner import Runner, Trial
 from .table_jobs import SHAPE_JOBS, TABLE_JOBS, TABLES
 from .workloads import (
@@ -20,7 +24,9 @@ from .workloads import (
     WORKLOADS,
     Task,
 )
+from .workshop import JOBS, ROOT
 
+ROWS_ON_HOSTS = 32_000_000
 LARGE_FOR_DUCKDB = ("max-temp", "pair-group", "sort", "wordcount", "top3")
 
 
@@ -137,6 +143,22 @@ class Studies:
             trials.append(Trial(task.job, "spark", "spark", task, command))
         self.runner.compare("spark", trials)
 
+    def hosts(self) -> None:
+        """Once each, since a run takes minutes."""
+        task = Task("sessions", "events-parquet", ROWS_ON_HOSTS).scaled(self.scale)
+        source = self.runner.shop.input(task)
+        script = ["/mnt/spark/bin/python", "-B", JOBS / "on_hosts.py", source]
+        printed = subprocess.check_output(
+            [ROOT / "scripts/with-hosts", *map(str, script)],
+            env=os.environ | {"PYTHONPATH": str(ROOT / "python")},
+        )
+        for job, times in json.loads(printed).items():
+            for system, seconds in times.items():
+                series = Series(source.stat().st_size, self.runner.started)
+                series.seconds.append(round(seconds, 1))
+                self.runner.results.put("hosts", job, system, series)
+        self.runner.results.save(self.runner.results_file)
+
 
 FURTHER_STUDIES: dict[str, Callable[[Studies], None]] = {
     "table-shapes": Studies.table_shapes,
@@ -147,4 +169,5 @@ FURTHER_STUDIES: dict[str, Callable[[Studies], None]] = {
     "flush": Studies.flush,
     "memory": Studies.memory,
     "spark": Studies.spark,
+    "hosts": Studies.hosts,
 }

@@ -230,6 +230,7 @@ def markdown(results: Results) -> str:
         ("The flush to disk", "flush", flush),
         (f"DuckDB held to Faro's budget of {memory_limit} MiB", "memory", memory),
         ("Faro on Spark", "spark", spark),
+        ("Faro on Spark, on several hosts with S3", "hosts", spark),
     ]
     return preamble(results) + "".join(
         section(title, table(results.studies.get(study, {})))

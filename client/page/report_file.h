@@ -23,6 +23,7 @@ class ReportFile {
 
   // Gets the job's timeline, which has to be done before a private cluster ends.
   void Collect(Channel& master, const proto::JobStatus& status);
+  void SetTimeline(std::string encoded) { timeline_ = std::move(encoded); }
 
   // Puts the refusal of a command in place of an earlier report, which would pass for this job's.
   static void ReplaceStale(const Arguments& arguments, const proto::JobStatus& refusal) noexcept;

@@ -19,7 +19,7 @@ constexpr std::chrono::seconds kPatienceOnStop{20};
 
 std::vector<std::string> ArgumentsFor(const Target& target, const Submission& submission) {
   std::vector<std::string> conf = {"spark.ui.showConsoleProgress=false"};
-  if (target.master.value_or("").starts_with("local")) {
+  if (target.IsLocal()) {
     conf.push_back("spark.local.dir=" + submission.work_folder.string());
   }
   conf.insert(conf.end(), target.conf.begin(), target.conf.end());
@@ -29,7 +29,8 @@ std::vector<std::string> ArgumentsFor(const Target& target, const Submission& su
   if (target.master) words.insert(words.end(), {"--master", *target.master});
   for (const std::string& property : conf) words.insert(words.end(), {"--conf", property});
   words.insert(words.end(),
-               {SparkDriver(), OwnProgram(), submission.job_folder, submission.work_folder});
+               {SparkDriver(), OwnProgram(), ArrowProgram(), PythonFolder(), submission.job_folder,
+                submission.work_folder, submission.ships_arrow ? "ship" : "link"});
   return words;
 }
 

@@ -15,6 +15,7 @@ struct Submission {
   // It gets `reports`, an envelope for each task or for the one that failed.
   fs::path work_folder;
   bool backups = true;
+  bool ships_arrow = false;  // Otherwise executors run that program from where it is here.
 };
 
 struct Listener {

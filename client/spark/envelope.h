@@ -10,6 +10,7 @@
 
 namespace faro {
 
+inline constexpr uint32_t kToClientAsFinalFailure = 0xFFFFFFFD;  // It is not tried again.
 inline constexpr uint32_t kToClient = 0xFFFFFFFE;
 inline constexpr uint32_t kToClientAsFailure = 0xFFFFFFFF;
 

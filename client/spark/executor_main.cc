@@ -5,10 +5,12 @@
 #include <sys/utsname.h>
 
 #include <csignal>
+#include <map>
 
 #include "client/spark/envelope.h"
 #include "client/spark/lone_task.h"
 #include "common/protocol/attempt_name.h"
+#include "common/protocol/input_file.h"
 #include "common/protocol/job_folder.h"
 #include "common/protocol/problem.h"
 #include "formats/storage/input_stream.h"
@@ -22,6 +24,12 @@ using proto::TaskSpec;
 
 constexpr uint64_t kPieceSize = 512 * kKiB;
 
+std::string HostName() {
+  utsname host{};
+  ::uname(&host);
+  return host.nodename;
+}
+
 void Send(uint32_t address, const proto::Parcel& parcel) {
   const std::string envelope = Envelope(address, parcel);
   if (std::fwrite(envelope.data(), 1, envelope.size(), stdout) != envelope.size()) {
@@ -31,22 +39,16 @@ void Send(uint32_t address, const proto::Parcel& parcel) {
 
 [[noreturn]] void RefuseHost(const std::string& what) {
   const int error = errno;
-  utsname host{};
-  ::uname(&host);
   throw FatalError(
-      SystemError(error, fmt::format("the executor on {} cannot {}", host.nodename, what)).what(),
-      "the input, the output and the --scratch of a pipe's copy must be on a file system\n"
-      "that every host has at the same path, and executors must run as you");
+      SystemError(error, fmt::format("the executor on {} cannot {}", HostName(), what)).what(),
+      "put the input and the output on S3; or else on a file system that every host has at the\n"
+      "same path, with the --scratch of a pipe's copy, and run the executors as you");
 }
 
-// A shared file system need not give a file the same inode number on every host.
-void FindInputs(TaskSpec& task) {
-  for (proto::Slice& slice : *task.mutable_slices()) {
-    const std::string& path = slice.file().path();
-    struct stat status{};
-    if (::access(path.c_str(), R_OK) != 0 || ::stat(path.c_str(), &status) != 0)
-      RefuseHost("read " + path);
-    slice.mutable_file()->set_inode(status.st_ino);
+void UseVariables(const proto::SparkStep& step) {
+  for (const proto::Setting& variable : step.variables()) {
+    const char* const name = variable.name().c_str();
+    variable.value().empty() ? ::unsetenv(name) : ::setenv(name, variable.value().c_str(), 1);
   }
 }
 
@@ -76,10 +78,13 @@ class SparkAttempt {
   }
 
   void Run() {
+    report_.set_slot(fmt::format("{} {}", HostName(), ::getppid()));
+    report_.set_start_us(UnixMicros());
     proto::TaskResult& result = *report_.mutable_result();
     try {
       ReadEnvelope(stdin, step_);
-      if (::access(step_.attempts_folder().c_str(), W_OK) != 0)
+      UseVariables(step_);
+      if (!step_.attempts_folder().empty() && ::access(step_.attempts_folder().c_str(), W_OK) != 0)
         RefuseHost("write in " + step_.attempts_folder());
       if (report_.kind() == TaskSpec::MAP) {
         Map();
@@ -91,8 +96,15 @@ class SparkAttempt {
     }
     std::ignore = std::fwrite(result.log().data(), 1, result.log().size(), stderr);
     if (!result.has_problem()) result.clear_log();
-    result.clear_partition_bytes();
-    SendReport(result.has_problem() ? kToClientAsFailure : report_to_, report_);
+    if (!step_.reports_partitions()) result.clear_partition_bytes();
+    NameOriginals(result);
+    report_.set_end_us(UnixMicros());
+    const auto kind = result.problem().kind();
+    const bool is_final = kind == proto::Problem::FATAL || kind == proto::Problem::USAGE;
+    SendReport(!result.has_problem() ? report_to_
+               : is_final            ? kToClientAsFinalFailure
+                                     : kToClientAsFailure,
+               report_);
   }
 
  private:
@@ -100,6 +112,33 @@ class SparkAttempt {
     proto::Parcel parcel;
     *parcel.mutable_report() = report;
     Send(address, parcel);
+  }
+
+  void FindInputs(TaskSpec& task) {
+    for (proto::Slice& slice : *task.mutable_slices()) {
+      proto::InputFile& file = *slice.mutable_file();
+      if (!file.etag().empty()) continue;
+      struct stat status{};
+      if (const fs::path copy = CapturedInput(job_folder_, file.path());
+          ::stat(copy.c_str(), &status) == 0) {
+        originals_[copy] = file.path();
+        file.MergeFrom(IdentifyInput(copy, status));
+        continue;
+      }
+      if (::access(file.path().c_str(), R_OK) != 0 || ::stat(file.path().c_str(), &status) != 0)
+        RefuseHost("read " + file.path());
+      // A shared file system need not give a file the same inode number on every host.
+      file.set_inode(status.st_ino);
+    }
+  }
+
+  void NameOriginals(proto::TaskResult& result) const {
+    const auto name = [this](auto& report) {
+      if (const auto copy = originals_.find(report.place().path()); copy != originals_.end())
+        report.mutable_place()->set_path(copy->second);
+    };
+    if (result.has_problem()) name(*result.mutable_problem());
+    for (proto::Warning& warning : *result.mutable_warnings()) name(warning);
   }
 
   void Map() {
@@ -120,6 +159,8 @@ class SparkAttempt {
       RemoveTree(file.Path());
       piece.set_spill(piece.spill() + 1);
     }
+    parcel.set_shuffled_records(report_.result().tally().shuffled_records());
+    for (uint32_t partition = 0; partition < reducers; ++partition) Send(partition, parcel);
     report_to_ = report_.number() % reducers;
   }
 
@@ -127,13 +168,16 @@ class SparkAttempt {
     InboxWriter inbox(scratch_ / "inbox");
     std::vector<proto::TaskReport> of_maps;
     uint64_t bytes = 0;
+    uint64_t shuffled_records = 0;
     for (proto::Parcel parcel; ReadEnvelope(stdin, parcel);
          bytes += parcel.piece().bytes().size()) {
       if (parcel.has_report()) of_maps.push_back(parcel.report());
       if (parcel.has_piece()) inbox.Add(parcel.piece());
+      shuffled_records += parcel.shuffled_records();
     }
     TaskSpec task = step_.reduce();
     inbox.Deliver(task);
+    task.set_shuffled_records(shuffled_records);
     if (!RunTask(task)) return;
     report_.mutable_result()->mutable_tally()->set_input_bytes(bytes);
     for (const proto::TaskReport& report : of_maps) SendReport(kToClient, report);
@@ -143,6 +187,7 @@ class SparkAttempt {
   bool RunTask(TaskSpec& task) {
     task.set_number(report_.number());
     task.set_attempt(attempt_);
+    task.set_earlier_attempts(report_.tries() - 1);
     task.set_library(CapturedLibrary(job_folder_));
     task.set_side_folder(CapturedFiles(job_folder_));
     task.set_scratch_folder(scratch_ / AttemptName(attempt_));
@@ -155,6 +200,7 @@ class SparkAttempt {
   uint64_t attempt_;  // From 1, as Faro's are.
   fs::path job_folder_;
   fs::path scratch_;
+  std::map<std::string, std::string> originals_;  // Of the inputs that were shipped.
   proto::SparkStep step_;
   proto::TaskReport report_;
   uint32_t report_to_ = kToClient;

@@ -4,7 +4,11 @@
 
 #include <array>
 
+#include "client/s3_properties.h"
+#include "client/spark/configuration.h"
 #include "common/errors/error.h"
+#include "common/files/object_url.h"
+#include "common/hadoop/config_values.h"
 #include "common/processes/process.h"
 #include "common/text/text.h"
 
@@ -14,14 +18,11 @@ namespace {
 constexpr const char* kTryLocally = "use it on Faro's own cluster, with a part of the input";
 
 // Each with its remedy.
-constexpr std::array<std::pair<const char*, const char*>, 8> kLocalOptions = {{
+constexpr std::array<std::pair<const char*, const char*>, 5> kLocalOptions = {{
     {"--workers", "size the cluster with --spark-master and --spark-conf"},
     {"--cluster", "name a Spark cluster with --spark-master"},
-    {"--report", "Spark's own web UI shows the job"},
     {"--fault", kTryLocally},
     {"--chaos", kTryLocally},
-    {"--check", kTryLocally},
-    {"--strict", kTryLocally},
     {"--explain", kTryLocally},
 }};
 
@@ -53,13 +54,15 @@ OptionGroup EngineOptions() {
   return {"Engine options",
           {{"--engine", "local|spark", "Who schedules and shuffles (default local)"},
            {"--spark-master", "URL", "Such as spark://HOST:7077 or local[4]"},
-           {"--spark-conf", "NAME=VALUE", "A Spark property", Option::Count::kRepeated}}};
+           {"--spark-conf", "NAME=VALUE", "A Spark property", Option::Count::kRepeated},
+           {"--spark-stage", "URL",
+            "Where on S3 an output for this machine waits (default: the input's bucket)"}}};
 }
 
 std::optional<Target> TargetFrom(const Arguments& arguments) {
   const std::string engine = arguments.Text("--engine").value_or("local");
   if (engine == "local") {
-    for (const char* name : {"--spark-master", "--spark-conf"}) {
+    for (const char* name : {"--spark-master", "--spark-conf", "--spark-stage"}) {
       if (arguments.Has(name))
         throw UsageError(fmt::format("{} only goes with --engine spark", name));
     }
@@ -71,8 +74,18 @@ std::optional<Target> TargetFrom(const Arguments& arguments) {
     if (arguments.Has(name))
       throw UsageError(fmt::format("{} cannot go with --engine spark", name), remedy);
   }
-  for (const std::string& conf : arguments.All("--spark-conf")) CheckConf(conf);
-  return Target{FindSparkSubmit(), arguments.Text("--spark-master"), arguments.All("--spark-conf")};
+  const std::string stage = arguments.Text("--spark-stage").value_or("");
+  if (arguments.Has("--spark-stage") && !IsObjectUrl(stage))
+    throw UsageError("--spark-stage takes a URL such as s3://bucket/folder");
+  std::vector<std::string> conf = arguments.All("--spark-conf");
+  // The Python package keeps secrets off the command line so.
+  for (const std::string& entry : streaming::Pieces(Environment("FARO_SPARK_CONF"), "\n"))
+    conf.push_back(entry);
+  for (const std::string& entry : conf) CheckConf(entry);
+  UseS3Properties(HadoopProperties(conf));
+  std::erase_if(conf,
+                [](const auto& entry) { return IsS3Secret(entry.substr(0, entry.find('='))); });
+  return Target{FindSparkSubmit(), arguments.Text("--spark-master"), conf, stage};
 }
 
 }  // namespace faro::spark

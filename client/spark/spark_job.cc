@@ -2,16 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <set>
 #include <utility>
 
 #include "client/progress.h"
 #include "client/spark/driver.h"
 #include "client/spark/envelope.h"
 #include "client/spark/lone_task.h"
+#include "client/spark/reports.h"
+#include "common/protocol/job_folder.h"
 #include "common/protocol/problem.h"
-#include "common/protocol/reporting.h"
-#include "common/text/text.h"
+#include "formats/objects/object_store.h"
+#include "master/job/object_stage.h"
 #include "master/job_storage.h"
 #include "proto/spark.pb.h"
 
@@ -21,17 +22,47 @@ namespace {
 using proto::JobStatus;
 using proto::TaskSpec;
 
-constexpr JobId kJob = 1;
+constexpr uint64_t kMostShippedInput = 256 * kMiB;
+constexpr uint64_t kMostReportedSegments = 10'000'000;
+
+// The bucket of an input, if one is on S3.
+std::string InputBucket(const proto::JobSpec& spec) {
+  std::vector<std::string> inputs(spec.inputs().begin(), spec.inputs().end());
+  for (const proto::LabelledInput& input : spec.labelled_inputs()) inputs.push_back(input.path());
+  const auto url = std::ranges::find_if(inputs, IsObjectUrl);
+  return url == inputs.end() ? "" : fmt::format("s3://{}", BucketOf(*url));
+}
+
+// A job that uses S3 is taken to have no disk in common with its executors, so the files of this
+// machine that it reads go with it, if they are small.
+void CaptureInputs(const ActiveJob& job) {
+  InputFiles files;
+  for (const proto::InputFile& file : job.Accepted().inputs()) {
+    if (file.etag().empty()) *files.Add() = file;
+  }
+  if (TotalSize(files) > kMostShippedInput) return;
+  for (const proto::InputFile& file : files) {
+    const fs::path copy = CapturedInput(job.Folder(), file.path());
+    fs::create_directories(copy.parent_path());
+    if (!StatEntry(copy)) File::Create(copy, Disk::kScratch).Append(File::Open(file.path()));
+  }
+}
 
 class SparkRun {
  public:
   SparkRun(ActiveJob& job, fs::path work_folder, uint64_t memory, JobStatus& status)
-      : job_(job), work_folder_(std::move(work_folder)), memory_(memory), status_(status) {}
+      : job_(job),
+        work_folder_(std::move(work_folder)),
+        memory_(memory),
+        status_(status),
+        reports_(job, status) {}
 
   // Returns false if it was interrupted. Throws Error if the job has failed.
   bool Run(const Target& target, const ReportStyle& style, Interrupts& interrupts,
            const OnProgress& on_progress) {
     ProgressDisplay display(style);
+    const bool is_apart = ObjectStage::IsFor(job_.Accepted()) && !target.IsLocal();
+    if (is_apart) CaptureInputs(job_);
     const auto show = [&](uint32_t maps, uint32_t reduces) {
       SetDone(maps, *status_.mutable_map());
       SetDone(reduces, *status_.mutable_reduce());
@@ -50,11 +81,11 @@ class SparkRun {
       if (!driver) {
         driver.emplace(target,
                        Submission{job_.Spec().name(), job_.Folder(), work_folder_,
-                                  !job_.Spec().no_backup_tasks()},
+                                  !job_.Spec().no_backup_tasks(), is_apart},
                        Listener{show, log});
       }
       if (!driver->RunStep(status_.reduce().tasks(), interrupts)) break;
-      TakeReports(display);
+      reports_.TakeStep(work_folder_ / "reports", display);
       if (job_.IsLastStep()) return true;
     }
     return false;
@@ -71,24 +102,21 @@ class SparkRun {
     return job_.TaskFor({1, {kJob, kind, number}});
   }
 
-  void Commit(const TaskId& task, uint32_t tries, const proto::TaskResult& result) {
-    if (result.has_problem()) throw ProblemError(job_.Blame(task, tries, ProblemWithLog(result)));
-    const Attempt attempt{result.attempt(), task};
-    job_.Events().OnStart(attempt, false, {});
-    job_.Commit(attempt, 0, result);
-    job_.ShowProgress(status_);
-  }
-
   // It runs here, since what it unpacks has to be shipped.
   bool Plan(Interrupts& interrupts) {
     TaskSpec task = TaskFor(TaskKind::kPlan);
     task.set_scratch_folder(work_folder_ / "plan");
     task.set_memory(memory_);
     bool interrupted = false;
-    const proto::TaskResult result = RunAlone(std::move(task), job_.Spec().task_timeout_ms(), [&] {
+    proto::TaskReport report;
+    report.set_kind(TaskSpec::PLAN);
+    report.set_tries(1);
+    report.set_start_us(UnixMicros());
+    *report.mutable_result() = RunAlone(std::move(task), job_.Spec().task_timeout_ms(), [&] {
       return interrupted = interrupted || interrupts.Pending();
     });
-    if (!interrupted) Commit({kJob, TaskKind::kPlan}, 1, result);
+    report.set_end_us(UnixMicros());
+    if (!interrupted) reports_.Take(report);
     return !interrupted;
   }
 
@@ -96,6 +124,16 @@ class SparkRun {
     proto::SparkStep shared;
     (*shared.mutable_map() = TaskFor(TaskKind::kMap)).clear_slices();
     if (status_.reduce().tasks() != 0) *shared.mutable_reduce() = TaskFor(TaskKind::kReduce);
+    shared.mutable_map()->set_map_seeks_split_groups(true);
+    shared.set_reports_partitions(uint64_t{status_.map().tasks()} * status_.reduce().tasks() <=
+                                  kMostReportedSegments);
+    if (ObjectStage::IsFor(job_.Accepted()) || !InputBucket(job_.Spec()).empty()) {
+      for (const auto& [name, value] : objects::Access()) {
+        proto::Setting& variable = *shared.add_variables();
+        variable.set_name(name);
+        variable.set_value(value);
+      }
+    }
     shared.set_attempts_folder(job_.Stage().AttemptFolder(0).parent_path());
     shared.set_task_timeout_ms(job_.Spec().task_timeout_ms());
     shared.set_memory(memory_);
@@ -110,41 +148,20 @@ class SparkRun {
     ReplaceFile(work_folder_ / "maps", maps, Disk::kScratch, false);
   }
 
-  void TakeReports(ProgressDisplay& display) {
-    const fs::path path = work_folder_ / "reports";
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> reports(std::fopen(path.c_str(), "rbe"),
-                                                                  std::fclose);
-    if (!reports) FailOn(errno, "read", path, Disk::kScratch);
-    std::set<TaskId> reported;
-    for (proto::Parcel parcel; ReadEnvelope(reports.get(), parcel);) {
-      const proto::TaskReport& report = parcel.report();
-      const TaskId task{kJob, report.kind() == TaskSpec::MAP ? TaskKind::kMap : TaskKind::kReduce,
-                        report.number()};
-      if (!reported.insert(task).second) continue;
-      if (report.result().has_printed()) display.Show(report.result().printed());
-      Commit(task, report.tries(), report.result());
-      if (report.tries() > 1 && std::cmp_less(status_.incidents_size(), kMostIncidents)) {
-        status_.add_incidents(
-            fmt::format("{} took Spark {} tries", job_.NameOf(task), report.tries()));
-      }
-    }
-    const uint64_t tasks = uint64_t{status_.map().tasks()} + status_.reduce().tasks();
-    if (reported.size() != tasks) {
-      throw FatalError(
-          fmt::format("Spark finished only {} of {}", reported.size(), Plural(tasks, "task")));
-    }
-  }
-
   ActiveJob& job_;
   fs::path work_folder_;
   uint64_t memory_;
   JobStatus& status_;
+  Reports reports_;
 };
 
 }  // namespace
 
-JobStatus RunJob(const Target& target, const proto::JobSpec& spec, const proto::ClusterSize& size,
-                 const ReportStyle& style, Interrupts& interrupts, const OnProgress& on_progress) {
+JobStatus RunJob(const Target& target, proto::JobSpec spec, const proto::ClusterSize& size,
+                 const ReportStyle& style, Interrupts& interrupts, ReportFile& report,
+                 const OnProgress& on_progress) {
+  spec.set_object_stage(target.stage.empty() && !target.IsLocal() ? InputBucket(spec)
+                                                                  : target.stage);
   SweepScratch(size.scratch());
   const ScratchFolder scratch(size.scratch());
   const JobStorage storage(scratch, nullptr);
@@ -158,6 +175,7 @@ JobStatus RunJob(const Target& target, const proto::JobSpec& spec, const proto::
     status.set_state(JobStatus::FAILED);
     *status.mutable_problem() = ProblemOf(std::current_exception());
   }
+  if (report.Wanted()) report.SetTimeline(job->Events().Snapshot(true).SerializeAsString());
   storage.Conclude(*job, {}, status);
   return status;
 }

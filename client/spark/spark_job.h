@@ -3,13 +3,14 @@
 #pragma once
 
 #include "client/job_watch.h"
+#include "client/page/report_file.h"
 #include "client/spark/options.h"
 
 namespace faro::spark {
 
-// As Follow. Of `size`, the workers only guide the default split size.
-proto::JobStatus RunJob(const Target& target, const proto::JobSpec& spec,
-                        const proto::ClusterSize& size, const ReportStyle& style,
-                        Interrupts& interrupts, const OnProgress& on_progress);
+// As Follow, and it collects the report. Of `size`, the workers only guide the default split size.
+proto::JobStatus RunJob(const Target& target, proto::JobSpec spec, const proto::ClusterSize& size,
+                        const ReportStyle& style, Interrupts& interrupts, ReportFile& report,
+                        const OnProgress& on_progress);
 
 }  // namespace faro::spark

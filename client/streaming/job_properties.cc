@@ -13,6 +13,7 @@
 #include "common/errors/error.h"
 #include "common/errors/stated_limits.h"
 #include "common/files/file.h"
+#include "common/files/object_url.h"
 #include "common/hadoop/config_values.h"
 #include "common/processes/process.h"
 #include "common/text/text.h"
@@ -42,6 +43,7 @@ std::pair<std::string, std::string> Assignment(std::string_view option, const st
 }
 
 std::string FileUri(const fs::path& path) {
+  if (IsObjectUrl(path.native())) return path;
   return "file:" + fs::absolute(path).lexically_normal().string();
 }
 
@@ -217,7 +219,7 @@ std::vector<std::string> InputsFrom(const Arguments& arguments) {
 }
 
 std::string OutputFrom(const Arguments& arguments) {
-  return LocalPath("-output", *First(arguments, "-output"));
+  return DataPath("-output", *First(arguments, "-output"));
 }
 
 Properties PropertiesFrom(const Arguments& arguments) {

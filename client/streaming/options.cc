@@ -8,6 +8,7 @@
 #include "client/explain/explain.h"
 #include "client/format_options.h"
 #include "client/job_options.h"
+#include "client/s3_properties.h"
 #include "common/errors/error.h"
 #include "common/files/installation.h"
 #include "common/text/text.h"
@@ -93,8 +94,10 @@ std::string MapSideCommandLine(const Arguments& arguments) {
        {"-conf", "-additionalconfspec", "-D", "-jobconf", "-files", "-archives", "-file",
         "-cacheFile", "-cacheArchive", "-input", "-inputformat", "-mapper", "-partitioner",
         "-numReduceTasks", "-cmdenv", "--split-size", "--shuffle-ties", "--memory"}) {
-    for (const std::string& value : arguments.All(name))
-      line += fmt::format(" {} {}", name, ShellQuote(value));
+    for (const std::string& value : arguments.All(name)) {
+      if (!IsS3Secret(value.substr(0, value.find('='))))
+        line += fmt::format(" {} {}", name, ShellQuote(value));
+    }
   }
   return arguments.Has("--recursive") ? line + " --recursive" : line;
 }

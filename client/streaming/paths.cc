@@ -6,6 +6,7 @@
 
 #include "common/errors/error.h"
 #include "common/files/file.h"
+#include "common/files/object_url.h"
 
 namespace faro::streaming {
 namespace {
@@ -25,12 +26,20 @@ std::string LocalPath(std::string_view option, std::string_view path) {
     if (path.starts_with(prefix) && !path.substr(prefix.size()).starts_with('/'))
       return std::string(path.substr(prefix.size() - 1));
   }
+  if (IsObjectUrl(path)) {
+    throw UsageError(fmt::format("{} {}: only -input and -output can be on S3", option, path),
+                     "copy it to this machine");
+  }
   throw UsageError(
-      fmt::format("{} {}: Faro reads and writes this machine's files, and lacks {}", option, path,
+      fmt::format("{} {}: Faro lacks {}", option, path,
                   path.starts_with("file:") ? "other hosts"
                                             : fmt::format("the scheme {}:", path.substr(0, colon))),
       "give a local path, or run the job through Faro's `hadoop` command, which keeps hdfs: paths "
       "in a local folder");
+}
+
+std::string DataPath(std::string_view option, std::string_view path) {
+  return IsObjectUrl(path) ? std::string(path) : LocalPath(option, path);
 }
 
 std::vector<std::string> InputPaths(std::string_view option, std::string_view list) {
@@ -41,10 +50,10 @@ std::vector<std::string> InputPaths(std::string_view option, std::string_view li
     if (list[at] == '{') ++depth;
     if (list[at] == '}' && depth > 0) --depth;
     if (list[at] != ',' || depth > 0) continue;
-    paths.push_back(LocalPath(option, list.substr(begin, at - begin)));
+    paths.push_back(DataPath(option, list.substr(begin, at - begin)));
     begin = at + 1;
   }
-  paths.push_back(LocalPath(option, list.substr(begin)));
+  paths.push_back(DataPath(option, list.substr(begin)));
   for (const std::string& path : paths) {
     if (const std::string name = LastName(path); name.starts_with('_') || name.starts_with('.')) {
       throw FatalError(

@@ -6,6 +6,7 @@
 #include "client/explain/explain.h"
 #include "client/job_options.h"
 #include "client/job_watch.h"
+#include "client/s3_properties.h"
 #include "client/streaming/advice.h"
 #include "client/streaming/hadoop_log.h"
 #include "client/streaming/job_properties.h"
@@ -65,7 +66,12 @@ int RunAndReport(const ClusterChoice& cluster, proto::JobSpec spec, const Argume
 int Run(const Arguments& arguments) {
   const ClusterChoice cluster(arguments);
   const bool explaining = explain::IsWanted(arguments);
-  const Properties properties = PropertiesFrom(arguments);
+  Properties properties = PropertiesFrom(arguments);
+  if (UseS3Properties(properties) && cluster.IsStanding()) {
+    throw UsageError("a job's fs.s3a properties cannot go with --cluster",
+                     "a standing cluster reaches S3 by the AWS variables that it was started with");
+  }
+  std::erase_if(properties, [](const auto& entry) { return IsS3Secret(entry.first); });
   const Config config = ReadConfig(properties);
   proto::JobSpec spec = StreamingSpec(arguments, properties, config);
   ReportFile report(arguments, spec.output());

@@ -16,15 +16,19 @@ proto::InputFile IdentifyInput(const fs::path& path, const struct stat& status) 
   return input;
 }
 
+Error ChangedInputError(const std::string& path, bool exists) {
+  return FatalError(
+      fmt::format("the input {} {} during the job", path, exists ? "changed" : "vanished"),
+      "run the job again once nothing is writing to it");
+}
+
 void ExpectUnchanged(const proto::InputFile& input) {
   struct stat status{};
   const bool exists = ::stat(input.path().c_str(), &status) == 0;
   const proto::InputFile now = IdentifyInput({}, status);
   if (!exists || now.size() != input.size() || now.modified_ns() != input.modified_ns() ||
       now.inode() != input.inode()) {
-    throw FatalError(fmt::format("the input {} {} during the job", input.path(),
-                                 exists ? "changed" : "vanished"),
-                     "run the job again once nothing is writing to it");
+    throw ChangedInputError(input.path(), exists);
   }
 }
 

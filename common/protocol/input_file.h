@@ -1,6 +1,7 @@
 // A job's input files: whether they are still what they were, and what the user calls them.
 #pragma once
 
+#include "common/errors/error.h"
 #include "common/files/file.h"
 #include "proto/task.pb.h"
 
@@ -15,7 +16,9 @@ inline uint64_t StoredSize(const proto::Slice& slice) {
 
 proto::InputFile IdentifyInput(const fs::path& path, const struct stat& status);
 
-// Throws Error if the file is not as it was when the job was accepted.
+Error ChangedInputError(const std::string& path, bool exists);
+
+// Throws Error if a file on a disk is not as it was when the job was accepted.
 void ExpectUnchanged(const proto::InputFile& input);
 
 // The name of what it is a copy of, or else its path from the client's folder.

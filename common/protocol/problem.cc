@@ -1,5 +1,7 @@
 #include "common/protocol/problem.h"
 
+#include "common/files/file.h"
+
 namespace faro {
 
 using proto::Problem;
@@ -43,6 +45,13 @@ Problem ProblemOf(const std::exception_ptr& exception) {
     std::rethrow_exception(exception);
   } catch (const std::exception& thrown) {
     return ProblemOf(thrown);
+  }
+}
+
+void BlameScratchDisk(proto::Problem& problem) {
+  for (const int error : {ENOSPC, EFBIG}) {
+    if (problem.hint() == RemedyWhenFull(error, Disk::kOutput))
+      problem.set_hint(RemedyWhenFull(error, Disk::kScratch));
   }
 }
 

@@ -17,4 +17,7 @@ struct ProblemError : Error {
 proto::Problem ProblemOf(const std::exception& exception);
 proto::Problem ProblemOf(const std::exception_ptr& exception);
 
+// For output that was being written in a scratch folder: if a disk is full, it is that one.
+void BlameScratchDisk(proto::Problem& problem);
+
 }  // namespace faro

@@ -4,6 +4,7 @@
 
 #include "common/errors/record_limit.h"
 #include "formats/batches/packet.h"
+#include "formats/objects/stored_file.h"
 #include "formats/outputs/typed_sink.h"
 #include "formats/values/kinds.h"
 
@@ -21,7 +22,7 @@ enum : uint8_t { kStarts, kKinds, kPlaces, kNames };
 
 class BatchFile {
  public:
-  BatchFile(const std::string& path, uint64_t memory) : file_(File::Open(path)), memory_(memory) {
+  BatchFile(const std::string& path, uint64_t memory) : file_(OpenStored(path)), memory_(memory) {
     const Buffers footer = ReadPacket(ReadWord(file_.Size() - sizeof(Word)));
     Expect(footer.size() >= kNames && footer[kKinds].size() == footer.size() - kNames &&
            footer[kPlaces].size() == footer[kKinds].size());

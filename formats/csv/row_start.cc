@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "common/errors/stated_limits.h"
+#include "formats/objects/stored_file.h"
 
 namespace faro {
 namespace {
@@ -14,9 +15,9 @@ namespace {
 // Reads a file a byte at a time, in either direction.
 class ByteWindow {
  public:
-  explicit ByteWindow(const std::string& path) : file_(File::Open(path)), status_(file_.Stat()) {}
+  explicit ByteWindow(const std::string& path) : file_(OpenStored(path)), size_(file_.Size()) {}
 
-  uint64_t Size() const { return static_cast<uint64_t>(status_.st_size); }
+  uint64_t Size() const { return size_; }
 
   // The end of the file reads as a line's.
   char At(uint64_t offset) { return From(offset).empty() ? '\n' : From(offset)[0]; }
@@ -25,12 +26,11 @@ class ByteWindow {
   uint64_t NextQuote(uint64_t begin, uint64_t end) {
     // In a file with no quotes, each split would otherwise search much of what the last one did.
     static struct {
-      std::tuple<ino_t, time_t, int64_t, off_t> file;
+      std::string file;
       uint64_t begin = 0;
       uint64_t end = 0;
     } quoteless;
-    const std::tuple file(status_.st_ino, status_.st_ctim.tv_sec, status_.st_ctim.tv_nsec,
-                          status_.st_size);
+    const std::string file = file_.Version();
     const bool is_known =
         quoteless.file == file && quoteless.begin <= begin && begin <= quoteless.end;
     uint64_t at = is_known ? quoteless.end : begin;
@@ -66,7 +66,7 @@ class ByteWindow {
   }
 
   File file_;
-  struct stat status_;
+  uint64_t size_;
   uint64_t start_ = 0;
   std::string bytes_;
 };

@@ -2,6 +2,7 @@
 
 #include "common/errors/record_limit.h"
 #include "common/errors/stated_limits.h"
+#include "formats/objects/stored_file.h"
 
 namespace faro {
 namespace {
@@ -13,7 +14,7 @@ constexpr size_t kExcerptSize = 200;
 // endings as one from the file's start: they can overlap, as "\n\n" does in "\n\n\n".
 uint64_t SafeStart(const FileRange& range, std::string_view ending) {
   if (range.begin == 0 || ending.empty()) return range.begin - std::min<uint64_t>(range.begin, 1);
-  const File file = File::Open(range.path);
+  const File file = OpenStored(range.path);
   std::array<char, 4096> bytes{};
   for (uint64_t end = range.begin - std::min<uint64_t>(range.begin, ending.size()); end != 0;) {
     const uint64_t start = end - std::min<uint64_t>(end, bytes.size());

@@ -59,7 +59,9 @@ class ShellFilter final : public CommandFilter, PipedProcess::Reader {
 
 std::unique_ptr<CommandFilter> StartFilter(const std::string& command, const std::string& folder,
                                            ByteSink& out, raw::Host host) {
-  return std::make_unique<ShellFilter>(command, folder, out, host);
+  // Another host need not have it.
+  const bool has_folder = ::access(folder.c_str(), X_OK) == 0;
+  return std::make_unique<ShellFilter>(command, has_folder ? folder : "", out, host);
 }
 
 }  // namespace faro

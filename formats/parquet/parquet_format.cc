@@ -1,13 +1,14 @@
 #include "formats/parquet/parquet_format.h"
 
 #include "common/errors/stated_limits.h"
+#include "formats/arrow/arrow_link.h"
+#include "formats/objects/stored_file.h"
 #include "formats/outputs/typed_sink.h"
-#include "formats/parquet/arrow_link.h"
 
 namespace faro {
 namespace {
 
-namespace protocol = parquet_protocol;
+namespace protocol = arrow_protocol;
 using protocol::Code;
 
 class ParquetRows final : public Source {
@@ -17,7 +18,7 @@ class ParquetRows final : public Source {
         width_(layout.sources.size()),
         texts_(RowsPerBatch(width_)),
         cells_(texts_.size() * width_) {
-    protocol::Reading reading{range.path,
+    protocol::Reading reading{StoredVersion(range.path),
                               memory,
                               range.begin,
                               IsInBlock(end_) ? StoredOffsetOf(end_) + 1 : end_,
@@ -134,8 +135,8 @@ class ParquetSink final : public TypedSink {
 
 std::optional<Shape> DetectParquet(const TableFile& file, const TableOptions& options,
                                    const std::set<std::string>& /*expected*/) {
-  auto [names, types] = raw::Decode<protocol::Description>(
-      ArrowLink().Call(Code::kDescribe, raw::Encode(protocol::Reading{file.path, options.memory})));
+  auto [names, types] = raw::Decode<protocol::Description>(ArrowLink().Call(
+      Code::kDescribe, raw::Encode(protocol::Reading{StoredVersion(file.path), options.memory})));
   if (names.empty()) return std::nullopt;
   const auto width = static_cast<uint32_t>(names.size());
   return Shape{.format = "parquet",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/errors/record_limit.h"
+#include "formats/objects/stored_file.h"
 #include "formats/storage/input_stream.h"
 
 namespace faro {
@@ -34,7 +35,7 @@ Codec CodecOfClass(std::string_view java_class, const fs::path& path) {
 }  // namespace
 
 SequenceFile::SequenceFile(const fs::path& path, uint64_t memory)
-    : file_(File::Open(path)), size_(static_cast<uint64_t>(file_.Stat().st_size)), memory_(memory) {
+    : file_(OpenStored(path)), size_(file_.Size()), memory_(memory) {
   ReadHeader();
 }
 

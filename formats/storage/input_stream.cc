@@ -9,6 +9,7 @@
 #include "common/errors/error.h"
 #include "common/errors/stated_limits.h"
 #include "common/text/text.h"
+#include "formats/objects/stored_file.h"
 
 namespace faro {
 namespace {
@@ -42,13 +43,13 @@ Error WindowError(const fs::path& path, const WindowTooLarge& window) {
 }
 
 InputStream::InputStream(const fs::path& path, uint64_t offset, uint64_t memory, Expected expected)
-    : file_(File::Open(path)),
+    : file_(OpenStored(path)),
       expected_(expected),
       codec_(CodecOfText(file_)),
       decompressor_(Decompressor::For(codec_, WindowLimit(memory))),
       stored_offset_(codec_ != Codec::kNone ? 0 : offset),
       stored_(decompressor_ ? kStoredChunk : 0) {
-  if (codec_ == Codec::kZip) zip_.emplace(path);
+  if (codec_ == Codec::kZip) zip_.emplace(file_);
   std::vector<char> passed(codec_ != Codec::kNone ? std::min<uint64_t>(offset, kStoredChunk) : 0);
   while (!passed.empty() && produced_ < offset &&
          Read(std::span(passed).first(std::min<uint64_t>(passed.size(), offset - produced_))) !=

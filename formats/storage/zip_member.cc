@@ -35,12 +35,58 @@ std::vector<std::string> ListFiles(unzFile archive) {
 
 }  // namespace
 
-ZipMember::ZipMember(const fs::path& path) : archive_(unzOpen64(path.c_str()), unzClose) {
-  const std::string& name = path.native();
+// The file as minizip reads it. No exception may pass through that, so one waits here.
+struct ZipMember::Stream {
+  static Stream& Of(void* stream) { return *static_cast<Stream*>(stream); }
+
+  unzFile Open() {
+    zlib_filefunc64_def calls{};
+    calls.zopen64_file = [](void*, const void* stream, int) { return const_cast<void*>(stream); };
+    calls.zread_file = [](void*, void* stream, void* bytes, uLong count) -> uLong {
+      return Of(stream).Read({static_cast<char*>(bytes), count});
+    };
+    calls.ztell64_file = [](void*, void* stream) -> ZPOS64_T { return Of(stream).offset; };
+    calls.zseek64_file = [](void*, void* stream, ZPOS64_T distance, int origin) {
+      Stream& self = Of(stream);
+      self.offset = distance + (origin == ZLIB_FILEFUNC_SEEK_CUR   ? self.offset
+                                : origin == ZLIB_FILEFUNC_SEEK_END ? self.size
+                                                                   : 0);
+      return 0L;
+    };
+    calls.zclose_file = calls.zerror_file = [](void*, void*) { return 0; };
+    return unzOpen2_64(this, &calls);
+  }
+
+  size_t Read(std::span<char> buffer) try {
+    const size_t got = file.ReadAt(offset, buffer);
+    offset += got;
+    return got;
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+    return 0;
+  }
+
+  void Check() const {
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  const File& file;
+  uint64_t size = file.Size();
+  uint64_t offset = 0;
+  std::exception_ptr failure;
+};
+
+ZipMember::~ZipMember() = default;
+
+ZipMember::ZipMember(const File& file)
+    : stream_(std::make_unique<Stream>(Stream{file})), archive_(stream_->Open(), unzClose) {
+  const std::string& name = file.Path().native();
+  stream_->Check();
   if (!archive_)
     throw FatalError(name + " is a zip archive that is truncated or damaged",
                      "get the file again; `unzip -t` checks it");
   const std::vector<std::string> files = ListFiles(archive_.get());
+  stream_->Check();
   if (std::ranges::count(files, "[Content_Types].xml") + std::ranges::count(files, "mimetype") !=
       0) {
     throw FatalError(
@@ -76,6 +122,7 @@ size_t ZipMember::Read(std::span<char> buffer) {
   const int got =
       unzReadCurrentFile(archive_.get(), buffer.data(),
                          static_cast<unsigned>(std::min<size_t>(buffer.size(), INT32_MAX)));
+  stream_->Check();
   if (got < 0) throw DamagedArchive("incorrect data");
   read_ += static_cast<uint64_t>(got);
   ended_ = got == 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/files/object_url.h"
 #include "jobs/streaming/command_text.h"
 #include "jobs/streaming/launch.h"
 
@@ -220,9 +221,17 @@ std::string ReproduceMapper(const Config& config, const Properties& properties,
                             const FedRange& fed) {
   Properties of_task = properties;
   const fs::path file = (fs::path(config.client_folder) / fed.path).lexically_normal();
-  of_task.try_emplace("mapreduce.map.input.file", "file:" + file.native());
+  const bool is_object = IsObjectUrl(fed.path);
+  of_task.try_emplace("mapreduce.map.input.file", is_object ? fed.path : "file:" + file.native());
   of_task.try_emplace("mapreduce.task.ismap", "true");
-  return "cd " + ShellQuote(config.client_folder) + " && " + Feed(config, fed) + " | " +
+  FedRange local = fed;
+  std::string fetch;
+  if (is_object) {
+    local.path = "faro-failed-input";
+    const std::string url = "s3" + fed.path.substr(fed.path.find(':'));
+    fetch = "aws s3 cp " + ShellQuote(url) + ' ' + local.path + " && ";
+  }
+  return "cd " + ShellQuote(config.client_folder) + " && " + fetch + Feed(config, local) + " | " +
          Invocation(config, of_task, config.mapper);
 }
 

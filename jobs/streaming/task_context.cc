@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "common/files/object_url.h"
+
 namespace faro::streaming {
 namespace {
 
@@ -56,7 +58,8 @@ void TaskContext::BeginTask(bool is_map) {
 }
 
 void TaskContext::BeginInput(const raw::InputInfo& input) {
-  properties_["mapreduce.map.input.file"] = "file:" + std::string(input.path.View());
+  const std::string path(input.path.View());
+  properties_["mapreduce.map.input.file"] = IsObjectUrl(path) ? path : "file:" + path;
   properties_["mapreduce.map.input.start"] = std::to_string(input.begin);
   properties_["mapreduce.map.input.length"] =
       std::to_string(std::min(input.end, input.stored_size) - input.begin);

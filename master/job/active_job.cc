@@ -4,8 +4,10 @@
 
 #include <utility>
 
+#include "common/files/object_url.h"
 #include "common/protocol/job_folder.h"
 #include "formats/any_file.h"
+#include "master/job/object_stage.h"
 
 namespace faro {
 namespace {
@@ -15,13 +17,20 @@ constexpr uint32_t kStepRecordsVersion = 1;
 
 proto::FinishedSteps IfIntact(proto::FinishedSteps finished,
                               const proto::Destination& destination) try {
-  for (const proto::InputFile& file : finished.records()) ExpectUnchanged(file);
+  if (IsObjectUrl(destination.path())) return {};  // Its stage is emptied when it is opened.
+  ExpectAllUnchanged(finished.records());
   const bool intact =
       finished.records_version() == kStepRecordsVersion &&
-      OutputStage::NamedFilesOfSteps(destination, finished.count()) == finished.named_files();
+      FolderStage::NamedFilesOfSteps(destination, finished.count()) == finished.named_files();
   return intact ? std::move(finished) : proto::FinishedSteps();
 } catch (const std::exception&) {
   return {};
+}
+
+std::unique_ptr<OutputStage> OpenStage(const proto::AcceptedJob& job, const fs::path& job_folder,
+                                       const fs::path& claim, uint32_t kept_steps) {
+  if (ObjectStage::IsFor(job)) return std::make_unique<ObjectStage>(job, job_folder / "stage");
+  return std::make_unique<FolderStage>(job.destination(), claim, kept_steps);
 }
 
 }  // namespace
@@ -35,11 +44,11 @@ ActiveJob::ActiveJob(proto::AcceptedJob accepted, fs::path folder, const fs::pat
       steps_(std::max(finished_.steps(), 1U)),
       ledger_(Spec(), finished_.accounts()),
       faults_(Spec()),
-      stage_(accepted_.destination(), claim, Step()) {
+      stage_(OpenStage(accepted_, folder_, claim, Step())) {
   try {
     BeginStep();
   } catch (const std::exception&) {
-    stage_.Remove();
+    stage_->Remove();
     throw;
   }
 }
@@ -56,7 +65,7 @@ void ActiveJob::BeginStep() {
   // It may be too long for a message, and few plans need it.
   proto::InputList list;
   *list.mutable_files() = Inputs();
-  ReplaceFile(stage_.InputList(), list.SerializeAsString(), Disk::kOutput, false);
+  ReplaceFile(stage_->InputList(), list.SerializeAsString(), Disk::kOutput, false);
 }
 
 proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
@@ -80,19 +89,19 @@ proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
     for (const std::string& input : spec.inputs()) {
       std::error_code error;
       if (spec.inputs_size() <= 1000 &&
-          fs::is_directory(fs::path(spec.client_folder()) / input, error))
+          (IsObjectUrl(input) || fs::is_directory(fs::path(spec.client_folder()) / input, error)))
         task.mutable_spec()->add_inputs(input);
     }
     task.mutable_spec()->clear_settings();
-    task.set_input_list(stage_.InputList());
+    task.set_input_list(stage_->InputList());
     task.set_earlier_plan(finished_.plan());
     task.set_earlier_io_plan(finished_.io_plan());
   } else {
     task.set_kind(attempt.task.kind == TaskKind::kMap ? proto::TaskSpec::MAP
                                                       : proto::TaskSpec::REDUCE);
-    task.set_output_folder(stage_.AttemptFolder(attempt.id));
     task.set_no_sync(spec.no_sync());
     task.set_keeps_steps(durable_);
+    stage_->Direct(task);
     task.set_check_all(spec.check_all());
     if (spec.has_trace()) *task.mutable_trace() = spec.trace();
   }
@@ -160,7 +169,7 @@ void ActiveJob::ShowProgress(proto::JobStatus& status) const {
 void ActiveJob::CheckStep() const {
   ledger_.ExpectNothingLost();
   if (Spec().strict()) ledger_.ExpectContractsKept();
-  for (const proto::InputFile& input : Inputs()) ExpectUnchanged(input);
+  ExpectAllUnchanged(Inputs());
 }
 
 void ActiveJob::BeginNextStep(const std::function<void(const proto::FinishedSteps&)>& keep) {
@@ -171,14 +180,14 @@ void ActiveJob::BeginNextStep(const std::function<void(const proto::FinishedStep
   finished.set_count(Step() + 1);
   finished.set_steps(steps_);
   finished.set_records_version(kStepRecordsVersion);
-  *finished.mutable_records() = stage_.GatherStep(Step(), files, durable_);
+  *finished.mutable_records() = stage_->GatherStep(Step(), files, durable_);
   finished.set_named_files(finished_.named_files() + CountNamedFiles(files));
   *finished.mutable_accounts() = ledger_.Accounts();
   finished.set_plan(tasks_->Plan().plan());
   finished.set_io_plan(tasks_->Plan().io_plan());
   keep(finished);
 
-  if (Step() != 0) stage_.RemoveRecordsOf(Step() - 1);
+  if (Step() != 0) stage_->RemoveRecordsOf(Step() - 1);
   ledger_.EndStep();
   finished_ = std::move(finished);
   BeginStep();
@@ -187,12 +196,12 @@ void ActiveJob::BeginNextStep(const std::function<void(const proto::FinishedStep
 uint64_t ActiveJob::Assemble(proto::JobStatus& status) {
   CheckStep();
   const OutputStage::Assembled output =
-      stage_.Assemble(tasks_->Files(), Step(), finished_.named_files(), !Spec().no_sync());
+      stage_->Assemble(tasks_->Files(), Step(), finished_.named_files(), !Spec().no_sync());
   status.set_part_files(output.part_files);
   status.set_one_file(Spec().one_file());
   status.set_written_records(
       ledger_.OutputRecords(tasks_->MapOnly() ? TaskKind::kMap : TaskKind::kReduce));
-  return output.inode;
+  return output.id;
 }
 
 void ActiveJob::Report(proto::JobStatus& status) const {

@@ -11,7 +11,7 @@ namespace faro {
 // Its steps run one after another. Between two of them, all that it has is in its output stage.
 class ActiveJob {
  public:
-  // Claims the output; `claim` is as for OutputStage. It goes on from `finished` if the stage still
+  // Claims the output; `claim` is as for FolderStage. It goes on from `finished` if the stage still
   // holds what that lists, and otherwise starts anew. Blocks, and throws Error.
   ActiveJob(proto::AcceptedJob accepted, fs::path folder, const fs::path& claim,
             proto::FinishedSteps finished = {});
@@ -28,7 +28,7 @@ class ActiveJob {
   bool IsLastStep() const { return Step() + 1 >= steps_; }
 
   const StepTasks& Tasks() const { return *tasks_; }
-  OutputStage& Stage() { return stage_; }
+  OutputStage& Stage() { return *stage_; }
   FaultSchedule& Faults() { return faults_; }
   Timeline& Events() { return timeline_; }
   void Count(const std::string& counter) { ledger_.Count(counter); }
@@ -55,7 +55,7 @@ class ActiveJob {
   // before anything older is removed.
   void BeginNextStep(const std::function<void(const proto::FinishedSteps&)>& keep);
 
-  // Checks the job, and assembles its output in the stage. Returns that output's inode.
+  // Checks the job, and assembles its output in the stage. Returns that output's id.
   uint64_t Assemble(proto::JobStatus& status);
 
   // Adds the counters and warnings of the tasks that have committed so far.
@@ -80,7 +80,7 @@ class ActiveJob {
   Ledger ledger_;
   FaultSchedule faults_;
   Timeline timeline_;
-  OutputStage stage_;
+  std::unique_ptr<OutputStage> stage_;
 };
 
 }  // namespace faro

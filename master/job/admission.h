@@ -3,7 +3,7 @@
 
 #include "common/files/file.h"
 #include "common/protocol/job_folder.h"
-#include "master/job/output_stage.h"
+#include "master/job/destination.h"
 #include "master/job/splitter.h"
 
 namespace faro {

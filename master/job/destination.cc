@@ -8,24 +8,12 @@
 #include <cstdio>
 
 #include "common/errors/error.h"
+#include "common/files/object_url.h"
 #include "formats/table_format.h"
+#include "master/job/object_destination.h"
 
 namespace faro {
 namespace {
-
-// part-00000, part-r-00000 or part-2-m-00000, perhaps with a format's suffix and a codec's.
-bool IsPartName(std::string_view name) {
-  fs::path bare = WithoutCodecSuffix(name);
-  if (bare.has_extension() && FindTableFormat(bare.extension().native().substr(1)) != nullptr)
-    bare = bare.stem();
-  std::string_view text = bare.native();
-  const size_t digits = text.find_last_not_of("0123456789") + 1;
-  if (text.size() - digits < 5 || !text.starts_with("part-")) return false;
-  text = text.substr(5, digits - 5);
-  const size_t step_end = text.find_first_not_of("0123456789");
-  if (step_end != 0 && !text.empty() && text[step_end] == '-') text.remove_prefix(step_end + 1);
-  return text.empty() || text == "m-" || text == "r-";
-}
 
 // The folders of named outputs stand beside a _SUCCESS, and have none of their own. So a folder
 // that holds the outputs of several jobs does not pass for one.
@@ -37,9 +25,7 @@ void ExpectOnlyJobOutput(const fs::path& folder) {
                              ? committed && !fs::is_empty(entry)
                              : name == kSuccessMarker || IsPartName(name.filename().native());
     if (is_ours && !entry.is_symlink() && !entry.is_other()) continue;
-    throw FatalError(fmt::format("--overwrite will not replace {}: it holds {}, which no job wrote",
-                                 folder.string(), name.string()),
-                     "move that away, or choose another --output");
+    throw ForeignFileError(folder, name);
   }
 }
 
@@ -86,7 +72,33 @@ int Create(const fs::path& output, const proto::Destination& destination) {
 
 }  // namespace
 
+bool IsPartName(std::string_view name) {
+  fs::path bare = WithoutCodecSuffix(name);
+  if (bare.has_extension() && FindTableFormat(bare.extension().native().substr(1)) != nullptr)
+    bare = bare.stem();
+  std::string_view text = bare.native();
+  const size_t digits = text.find_last_not_of("0123456789") + 1;
+  if (text.size() - digits < 5 || !text.starts_with("part-")) return false;
+  text = text.substr(5, digits - 5);
+  const size_t step_end = text.find_first_not_of("0123456789");
+  if (step_end != 0 && !text.empty() && text[step_end] == '-') text.remove_prefix(step_end + 1);
+  return text.empty() || text == "m-" || text == "r-";
+}
+
+Error ExistingOutputError(const std::string& output, bool one_file) {
+  return FatalError(
+      fmt::format("the output {}{} already exists", one_file ? "" : "folder ", output),
+      "add --overwrite to replace it, or choose another --output");
+}
+
+Error ForeignFileError(const std::string& output, const std::string& name) {
+  return FatalError(
+      fmt::format("--overwrite will not replace {}: it holds {}, which no job wrote", output, name),
+      "move that away, or choose another --output");
+}
+
 proto::Destination InspectDestination(const proto::JobSpec& spec, const InputFiles& inputs) {
+  if (IsObjectUrl(spec.output())) return InspectObjectDestination(spec, inputs);
   RefuseUrl("output", spec.output());
   std::error_code error;
   fs::path path = fs::weakly_canonical(fs::path(spec.client_folder()) / spec.output(), error);
@@ -108,11 +120,7 @@ proto::Destination InspectDestination(const proto::JobSpec& spec, const InputFil
                                  spec.one_file() ? "file" : "folder"),
                      "choose another --output");
   }
-  if (!spec.overwrite()) {
-    throw FatalError(fmt::format("the output {}{} already exists", spec.one_file() ? "" : "folder ",
-                                 spec.output()),
-                     "add --overwrite to replace it, or choose another --output");
-  }
+  if (!spec.overwrite()) throw ExistingOutputError(spec.output(), spec.one_file());
   ExpectNoInputIn(path, inputs);
   if (!spec.one_file()) ExpectOnlyJobOutput(path);
   destination.set_replaced_inode(status->st_ino);

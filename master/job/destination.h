@@ -7,6 +7,12 @@ namespace faro {
 
 inline constexpr std::string_view kSuccessMarker = "_SUCCESS";
 
+// part-00000, part-r-00000 or part-2-m-00000, perhaps with a format's suffix and a codec's.
+bool IsPartName(std::string_view name);
+
+Error ExistingOutputError(const std::string& output, bool one_file);
+Error ForeignFileError(const std::string& output, const std::string& name);
+
 // Throws Error if the job may not write its output, and changes nothing.
 proto::Destination InspectDestination(const proto::JobSpec& spec, const InputFiles& inputs);
 

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <glob.h>
 
 #include <optional>
@@ -49,7 +50,40 @@ glob_t WatchingForObstacles() {
   return glob;
 }
 
+// The first pair of braces to close has none within it.
+void ExpandBraces(const std::string& pattern, std::vector<std::string>& expanded) {
+  const size_t close = pattern.find('}');
+  const size_t open = pattern.rfind('{', close);
+  if (close == std::string::npos || open == std::string::npos) {
+    expanded.push_back(pattern);
+    return;
+  }
+  for (size_t begin = open + 1, end = 0; begin <= close; begin = end + 1) {
+    end = std::min(pattern.find(',', begin), close);
+    ExpandBraces(
+        pattern.substr(0, open) + pattern.substr(begin, end - begin) + pattern.substr(close + 1),
+        expanded);
+  }
+}
+
 }  // namespace
+
+PathPattern::PathPattern(const std::string& pattern) { ExpandBraces(pattern, alternatives_); }
+
+size_t PathPattern::MatchedSize(const std::string& path) const {
+  for (size_t size = 0; size != path.size();) {
+    size = std::min(path.find('/', size + 1), path.size());
+    for (const std::string& pattern : alternatives_) {
+      const std::string start = path.substr(0, size + (pattern.ends_with('/') ? 1 : 0));
+      if (::fnmatch(pattern.c_str(), start.c_str(), FNM_PATHNAME | FNM_PERIOD) == 0) return size;
+    }
+  }
+  return 0;
+}
+
+std::string_view LiteralStart(std::string_view pattern) {
+  return pattern.substr(0, pattern.find_first_of(kGlobCharacters));
+}
 
 bool IsPattern(std::string_view text) {
   return text.find_first_of(kGlobCharacters) != std::string_view::npos;

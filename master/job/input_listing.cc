@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "common/errors/error.h"
 #include "common/text/text.h"
+#include "formats/objects/object_store.h"
 #include "formats/storage/input_stream.h"
 #include "formats/tables/folder_columns.h"
 #include "master/job/glob.h"
@@ -19,11 +22,20 @@ bool IsHidden(const fs::path& path) {
   return name.starts_with('_') || name.starts_with('.');
 }
 
+Error InnerFolderError(const std::string& folder) {
+  return FatalError(fmt::format("the input folder holds the folder {}", folder),
+                    "add --recursive to read it too, or name the files with a pattern");
+}
+
 class Lister {
  public:
   Lister(const proto::JobSpec& spec, size_t most_files) : spec_(spec), most_files_(most_files) {}
 
   void AddArgument(const std::string& argument) {
+    if (IsObjectUrl(argument)) {
+      AddObjects(argument);
+      return;
+    }
     RefuseUrl("input", argument);
     if (argument.empty()) {
       throw UsageError("an input path is empty", "to read the current folder, give --input .");
@@ -81,8 +93,7 @@ class Lister {
 
   void AddFolder(const fs::path& folder, const struct stat& status) {
     if (!open_folders_.empty() && !spec_.recursive() && !NamesColumn(folder)) {
-      throw FatalError(fmt::format("the input folder holds the folder {}", Shown(folder)),
-                       "add --recursive to read it too, or name the files with a pattern");
+      throw InnerFolderError(Shown(folder));
     }
     const std::pair identity(status.st_dev, status.st_ino);
     if (std::ranges::count(open_folders_, identity) != 0) {
@@ -101,6 +112,64 @@ class Lister {
     open_folders_.pop_back();
   }
 
+  // As on a disk, a name stands for itself if it can, and only then for a pattern.
+  void AddObjects(const std::string& url) {
+    if (reached_.emplace(BucketOf(url)).second) objects::Reach(url);
+    const std::string_view key = KeyOf(url);
+    if (!key.empty() && !key.ends_with('/')) {
+      if (const objects::Object object = objects::Find(url); !object.etag.empty()) {
+        AddObject(object);
+        return;
+      }
+    }
+    const std::string folder = WithoutEndSlashes(url);
+    if (AddListed(folder + '/', [&](const std::string&) { return folder.size(); })) return;
+    if (!IsPattern(key))
+      throw FatalError(fmt::format("the input {} does not exist", url), "check its key");
+    const size_t key_start = url.size() - key.size();
+    const PathPattern pattern{std::string(key)};
+    const auto matched = [&](const std::string& found) {
+      const size_t size = pattern.MatchedSize(found.substr(key_start));
+      return size == 0 || IsHidden(found.substr(0, key_start + size)) ? 0 : key_start + size;
+    };
+    if (!AddListed(url.substr(0, key_start + LiteralStart(key).size()), matched)) {
+      throw FatalError(fmt::format("no file matches the input {}", url),
+                       "patterns pass over names that start with _ or .");
+    }
+  }
+
+  // `named` gives how much of an object's URL the user has named, as a file or as a folder, or 0.
+  // Returns whether any was named. They come in the order that they would have on a disk.
+  bool AddListed(const std::string& prefix,
+                 const std::function<size_t(const std::string&)>& named) {
+    bool is_named = false;
+    std::map<std::pair<std::string, fs::path>, objects::Object> found;
+    objects::List(prefix, [&](const objects::Object& object) {
+      const size_t size = named(object.url);
+      if (size == 0) return;
+      is_named = true;
+      fs::path path = object.url.substr(0, size);
+      const fs::path within = fs::path(object.url.substr(size)).relative_path();
+      for (const fs::path& name : within) {
+        if (IsHidden(path /= name)) return;
+        if (path.native().size() < object.url.size() && !spec_.recursive() && !NamesColumn(path))
+          throw InnerFolderError(path);
+      }
+      found[{object.url.substr(0, size), within}] = object;
+      ExpectRoomFor(found.size());
+    });
+    for (const auto& [order, object] : found) AddObject(object);
+    return is_named;
+  }
+
+  void AddObject(const objects::Object& object) {
+    ExpectRoomFor(1);
+    proto::InputFile& file = *files_.Add();
+    file.set_path(object.url);
+    file.set_size(object.size);
+    file.set_etag(object.etag);
+  }
+
   void ExpectRoomFor(size_t more) const {
     if (static_cast<size_t>(files_.size()) + more > most_files_) {
       throw FatalError(
@@ -114,6 +183,7 @@ class Lister {
   const proto::JobSpec& spec_;
   size_t most_files_;
   InputFiles files_;
+  std::set<std::string> reached_;  // Buckets.
   std::vector<std::pair<dev_t, ino_t>> open_folders_;
 };
 
@@ -125,12 +195,28 @@ uint64_t TotalSize(const InputFiles& files) {
   return total;
 }
 
+void ExpectAllUnchanged(const InputFiles& files) {
+  std::vector<std::string> urls;
+  std::vector<std::string_view> etags;
+  for (const proto::InputFile& file : files) {
+    if (file.etag().empty()) {
+      ExpectUnchanged(file);
+    } else {
+      urls.push_back(file.path());
+      etags.push_back(file.etag());
+    }
+  }
+  for (size_t i = 0; const objects::Object& now : objects::FindAll(urls)) {
+    if (now.etag != etags[i++]) throw ChangedInputError(now.url, !now.etag.empty());
+  }
+}
+
 void RefuseUrl(std::string_view role, std::string_view path) {
   const size_t colon = path.find("://");
   if (colon == std::string_view::npos || path.find('/') < colon) return;
-  throw UsageError(fmt::format("the {} {} has the scheme {}:, and Faro takes only paths", role,
+  throw UsageError(fmt::format("the {} {} has the scheme {}:, and Faro has only s3: and s3a:", role,
                                path, path.substr(0, colon)),
-                   "give a path on a local or mounted file system");
+                   "give such a URL, or a path on a local or mounted file system");
 }
 
 InputFiles ListInputs(const proto::JobSpec& spec, size_t most_files) {

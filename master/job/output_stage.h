@@ -1,79 +1,66 @@
-// Where a job's output is put together, beside its destination, before it appears in one rename.
+// Where a job's tasks put what they write, and how that becomes its output.
 #pragma once
 
 #include <vector>
 
-#include "common/files/file.h"
-#include "master/job/destination.h"
+#include "common/protocol/input_file.h"
 #include "master/scheduler/events.h"
 
 namespace faro {
 
-// The stage's name follows from the destination's, and it is locked, so no two jobs on any clusters
-// can have one destination. Everything here throws Error.
+// While one exists, no other job on any cluster can have its destination. Everything here blocks,
+// and throws Error.
 class OutputStage {
  public:
-  // What a committed attempt left in its folder.
+  // What a committed attempt left.
   struct Written {
     AttemptId attempt = 0;
     uint64_t files = 0;
     uint64_t named_files = 0;  // Among those.
     bool empty_part = false;
+    std::vector<proto::Upload> uploads;
   };
 
   struct Assembled {
-    uint64_t inode;
+    uint64_t id;  // By which a later master knows this output.
     uint64_t part_files;
   };
 
-  // `claim`, if given, is a path that exists for as long as the job is unfinished. It keeps the
-  // stage the job's even while no process holds the lock. It is emptied of all but `kept_steps`.
-  OutputStage(proto::Destination destination, const fs::path& claim, uint32_t kept_steps = 0);
+  virtual ~OutputStage() = default;
 
-  const fs::path& Folder() const { return folder_; }
-  fs::path AttemptFolder(AttemptId attempt) const;
-  fs::path InputList() const { return attempts_ / "inputs"; }
+  // Both are empty if they are on no disk. They do not block.
+  virtual fs::path Folder() const = 0;
+  virtual fs::path AttemptFolder(AttemptId attempt) const = 0;
+
+  // Tells an attempt, whose number and step are set, where to write. It does not block.
+  virtual void Direct(proto::TaskSpec& task) const = 0;
+
+  // A file for the planning task.
+  virtual fs::path InputList() const = 0;
 
   // Keeps the files of a step that is not the last, and returns those of its records, in order.
-  InputFiles GatherStep(uint32_t step, const std::vector<Written>& tasks, bool sync);
-  void RemoveRecordsOf(uint32_t step) const;
+  virtual InputFiles GatherStep(uint32_t step, const std::vector<Written>& tasks, bool sync) = 0;
+  virtual void RemoveRecordsOf(uint32_t step) const = 0;
 
-  // Makes the finished file, or the finished folder with `_SUCCESS`, within the stage.
-  Assembled Assemble(const std::vector<Written>& tasks, uint32_t earlier_steps,
-                     uint64_t earlier_named_files, bool sync);
+  // Makes the output ready, and shows none of it.
+  virtual Assembled Assemble(const std::vector<Written>& tasks, uint32_t earlier_steps,
+                             uint64_t earlier_named_files, bool sync) = 0;
 
-  // The one step in which the output appears, or replaces the old.
-  void Publish(bool sync);
+  // Has the output appear, or replace the old.
+  virtual void Publish(bool sync) = 0;
 
-  // Removes the stage, with any output that was replaced, and any empty folders made to hold it.
-  void Remove() noexcept;
-
-  // Publishes the output that a master assembled before it died, unless that master did.
-  static void FinishCommit(const proto::Destination& destination, uint64_t output_inode);
-
-  // How many files of named outputs the stage has from the first steps.
-  static uint64_t NamedFilesOfSteps(const proto::Destination& destination, uint32_t steps);
-
-  static fs::path FolderFor(const proto::Destination& destination);
-
-  // Removes a stage that no process holds and no unfinished job claims.
-  static void SweepIfAbandoned(const fs::path& folder) noexcept;
-
- private:
-  // Its folder, once that is seen to be whole.
-  fs::path FolderOf(const Written& task) const;
-  void Join(const std::vector<Written>& tasks, const fs::path& output) const;
-  void MakeParents(const fs::path& folder);
-  void Lock(const fs::path& claim);
-
-  proto::Destination destination_;
-  fs::path folder_;
-  fs::path attempts_;
-  std::vector<fs::path> made_parents_;  // Innermost last.
-  Fd replaced_;  // Held open, so that no new folder can get its inode number and pass for it.
-  Fd lock_;
+  virtual void Remove() noexcept = 0;
 };
 
-uint64_t CountNamedFiles(const std::vector<OutputStage::Written>& tasks);
+inline uint64_t CountNamedFiles(const std::vector<OutputStage::Written>& tasks) {
+  uint64_t files = 0;
+  for (const OutputStage::Written& task : tasks) files += task.named_files;
+  return files;
+}
+
+// Beside named outputs, a part with no rows would be read as a table of another shape.
+inline bool KeepsMainPart(const OutputStage::Written& task, uint64_t named_files) {
+  return !task.empty_part || named_files == 0;
+}
 
 }  // namespace faro

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "common/errors/stated_limits.h"
+#include "formats/objects/stored_file.h"
 #include "formats/source.h"
 #include "formats/storage/file_kind.h"
 #include "master/job/divide_up.h"
@@ -35,7 +36,8 @@ uint64_t LeastSplitSize(const InputFiles& inputs) {
 }  // namespace
 
 bool IsUncompressed(const proto::InputFile& file) {
-  return Identify(File::Open(file.path())).codec == Codec::kNone;
+  return Identify(OpenStored(objects::Object{file.path(), file.size(), file.etag()})).codec ==
+         Codec::kNone;
 }
 
 uint64_t DefaultSplitSize(const InputFiles& files, uint32_t workers, bool collects) {

@@ -108,7 +108,11 @@ void StepTasks::Commit(const Attempt& attempt, uint32_t shuffle_port,
   Phase& phase = attempt.task.kind == TaskKind::kMap ? maps_ : reduces_;
   Committed& task = phase.tasks[attempt.task.number];
   task = {true,
-          {attempt.id, result.files(), result.named_files(), result.empty_part()},
+          {attempt.id,
+           result.files(),
+           result.named_files(),
+           result.empty_part(),
+           {result.uploads().begin(), result.uploads().end()}},
           shuffle_port,
           {}};
   for (const proto::Spill& spill : result.spills()) {

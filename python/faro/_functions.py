@@ -15,6 +15,8 @@ from typing import Any
 from faro._engine import cloudpickle
 from faro._errors import Error
 
+PYTHON_VERSION = "{}.{}".format(*sys.version_info)
+
 
 @dataclass(frozen=True)
 class Function:
@@ -36,6 +38,7 @@ class Parcel:
     path: list[str] = field(default_factory=list)
     environment: dict[str, str] | None = None
     caller: str = ""  # A socket, with workers=0.
+    python: str = ""  # The version that pickled it.
 
 
 def pack(function: Function, with_environment: bool) -> Parcel:
@@ -48,10 +51,22 @@ def pack(function: Function, with_environment: bool) -> Parcel:
             hint="open files, connections and locks within the function, or run it here with workers=0",
         ) from error
     path = [os.path.abspath(folder) for folder in sys.path]
-    return Parcel(pickled, path, dict(os.environ) if with_environment else None)
+    environment = dict(os.environ) if with_environment else None
+    return Parcel(pickled, path, environment, python=PYTHON_VERSION)
+
+
+def module_places() -> list[str]:
+    """What a host needs to unpickle a function, if it has none of this one's folders."""
+    beside_script = os.path.join(os.path.abspath(sys.path[0]), "")
+    return [os.path.dirname(cloudpickle().__file__), beside_script]
 
 
 def unpack(parcel: Parcel) -> Function:
+    if parcel.python != PYTHON_VERSION:
+        raise Error(
+            f"the function is from Python {parcel.python}, and {sys.executable} is {PYTHON_VERSION}",
+            hint="give the executors your version, and name it in PYSPARK_PYTHON",
+        )
     sys.path[:] = parcel.path + [
         folder for folder in sys.path if folder not in parcel.path
     ]
@@ -62,7 +77,7 @@ def unpack(parcel: Parcel) -> Function:
     return function
 
 
-def find(spec: str) -> Function:
+def find(spec: str, side_folder: Path) -> Function:
     """From FILE.py:NAME or MODULE:NAME. Raises Error if there is none such."""
     source, _, name = spec.rpartition(":")
     if not source or not name:
@@ -70,7 +85,9 @@ def find(spec: str) -> Function:
             f"--apply takes FILE.py:FUNCTION, not {spec}",
             hint="name the function after a colon, as in debts.py:peak_debt",
         )
-    found: Any = _import(source)
+    copy = side_folder / Path(source).name
+    is_shipped = copy.is_file() and not os.path.exists(source)
+    found: Any = _import(str(copy) if is_shipped else source)
     for part in name.split("."):
         if not hasattr(found, part):
             own = [

@@ -37,7 +37,7 @@ class Job:
                 cluster=(),
                 engine="local",
             )
-            self._options.update(spark_master=(), spark_conf=())
+            self._options.update(spark_master=(), spark_conf=(), spark_stage=())
         self._listeners: dict[socket.socket, tuple[Function, str]] = {}
         self._functions = 0
         self._raised_here: BaseException | None = None
@@ -47,18 +47,23 @@ class Job:
     def send(self, function: Function, unit: str) -> list[str]:
         """Returns the flags that apply it."""
         self._functions += 1
+        is_on_spark = self._options.get("engine") == "spark"
         file = self._folder / f"function-{self._functions}.pickle"
         if self._is_here:
             parcel = Parcel(caller=str(file.with_suffix(".socket")))
             self._listeners[_listen(Path(parcel.caller))] = function, unit
         else:
-            parcel = _functions.pack(function, self._options.get("engine") != "spark")
+            parcel = _functions.pack(function, not is_on_spark)
         file.write_bytes(pickle.dumps(parcel))
-        return ["--apply", str(file), "--apply-to", unit]
+        places = _functions.module_places() if is_on_spark else []
+        modules = _options.words_for("--modules", places)
+        return ["--apply", str(file), "--apply-to", unit, *modules]
 
     def run(self, words: list[str]) -> dict[str, int]:
         """Returns the counters."""
         is_verbose = bool(self._options.get("verbose"))
+        # Anyone can read a command line, and these may hold credentials.
+        conf = _options.listed(self._options.pop("spark_conf", ()))
         words = [
             "group",
             *words,
@@ -77,6 +82,7 @@ class Job:
                 words,
                 events if self._is_here else subprocess.PIPE,
                 None if is_verbose else errors,
+                FARO_SPARK_CONF="\n".join(conf),
             ) as process:
                 if process.stdout is None:
                     self._serve(process)

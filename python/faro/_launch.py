@@ -38,7 +38,10 @@ def workspace(options: _options.Options) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def started(
-    words: list[str], stdout: int | IO[bytes], stderr: IO[bytes] | None
+    words: list[str],
+    stdout: int | IO[bytes],
+    stderr: IO[bytes] | None,
+    **variables: str,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """If the block raises, as on Ctrl-C, it stops the job and waits for that to clear up."""
     # In a session of its own it gets one signal. A second would end it at once.
@@ -46,7 +49,7 @@ def started(
         [_engine.program(), *words],
         stdout=stdout,
         stderr=stderr,
-        env=_engine.environment(),
+        env={**_engine.environment(), **variables},
         start_new_session=True,
     ) as process:
         try:

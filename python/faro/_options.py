@@ -48,6 +48,7 @@ OF_JOB = {
         "engine",
         "spark_master",
         "spark_conf",
+        "spark_stage",
         "faults",
         "chaos",
         "shuffle_ties",

@@ -182,9 +182,13 @@ def main() -> None:
         if parcel and parcel.caller:
             _hand_to_caller(parcel.caller, [source, sink])
             return
+        side_folder = Path.cwd()
+        sys.path.append(str(side_folder))
         with contextlib.suppress(OSError):  # Another host need not have it.
             os.chdir(folder)
-        function = _functions.unpack(parcel) if parcel else _functions.find(spec)
+        function = (
+            _functions.unpack(parcel) if parcel else _functions.find(spec, side_folder)
+        )
     except Error as error:
         link.refuse(error)
     except (Exception, SystemExit) as error:  # noqa: BLE001

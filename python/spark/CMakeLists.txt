@@ -1,1 +1,3 @@
-configure_file(driver.py ${PROJECT_BINARY_DIR}/share/faro/spark/driver.py COPYONLY)
+foreach(file IN ITEMS driver.py faro_bundle.py)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/faro/spark/${file} COPYONLY)
+endforeach()

@@ -1,10 +1,12 @@
 """Has Spark schedule a Faro job and carry its shuffle. `faro` submits this.
 
-    driver.py PROGRAM JOB_FOLDER WORK_FOLDER
+    driver.py PROGRAM ARROW_PROGRAM PYTHON_FOLDER JOB_FOLDER WORK_FOLDER ship|link
 
 It runs a step for each line of WORK_FOLDER/orders, which is its number of reducers.
 Each Spark task runs PROGRAM once, and passes envelopes to it and from it. An envelope
 is an address, a size and that many bytes; only the address is read here.
+
+It runs on Python 3.8, as Spark 3.5 does.
 """
 
 from __future__ import annotations
@@ -15,24 +17,23 @@ import re
 import struct
 import subprocess
 import sys
-import tarfile
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
-from pyspark import SparkContext, SparkFiles, TaskContext  # type: ignore[import]
+import faro_bundle
+import pyspark  # type: ignore[import]
 
 HEADER = "<II"
+TO_CLIENT_AS_FINAL_FAILURE = 0xFFFFFFFD
 TO_CLIENT_AS_FAILURE = 0xFFFFFFFF
-BUNDLE = (
-    "faro-bundle.tgz"  # Spark keeps the modes of a .tgz's files, but not of a .tar's.
-)
-HOSTS_OWN_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|resolv)\.so")
+BUNDLE = "faro-bundle.tgz"
 PROGRESS_SECONDS = 0.25
 
-Addressed = tuple[int, bytes]
+if TYPE_CHECKING:
+    Addressed = tuple[int, bytes]
 
 
 def envelopes(stream: IO[bytes]) -> Iterator[Addressed]:
@@ -41,35 +42,22 @@ def envelopes(stream: IO[bytes]) -> Iterator[Addressed]:
         yield address, header + stream.read(size)
 
 
-def arrow_program(program: Path) -> Path | None:
-    """Its libraries are too many to ship, so executors use it where it is."""
-    places = (folder / "lib/faro/faro-arrow" for folder in program.parents[:2])
-    return next((place for place in places if place.exists()), None)
+class FirstFailure(pyspark.AccumulatorParam):  # type: ignore[misc]
+    def zero(self, _: bytes) -> bytes:
+        return b""
+
+    def addInPlace(self, first: bytes, later: bytes) -> bytes:
+        return first or later
 
 
-def pack(program: Path, job_folder: Path, bundle: Path) -> None:
-    """With every library but glibc's, where the program's RPATH finds them."""
-    listing = subprocess.check_output(
-        ["ldd", program, job_folder / "job.so"], text=True
-    )
-    libraries = dict(re.findall(r"(\S+) => (/.*) \(0x", listing))
-    with tarfile.open(bundle, "w:gz", compresslevel=1) as archive:
-        archive.add(program, "faro")
-        archive.add(job_folder, "job")
-        if (arrow := arrow_program(program)) is not None:
-            link = tarfile.TarInfo("lib/faro/faro-arrow")
-            link.type, link.linkname = tarfile.SYMTYPE, str(arrow)
-            archive.addfile(link)
-        for name, path in libraries.items():
-            if not HOSTS_OWN_LIBRARY.match(name):
-                archive.add(Path(path).resolve(), f"faro-runtime/{name}")
-
-
-def run_task(kind: str, step: bytes, given: Iterable[Addressed]) -> Iterator[Addressed]:
-    """On an executor. A failure is raised, so that Spark can try the task again."""
-    task = TaskContext.get()
+def run_task(
+    kind: str, step: bytes, final_failure: Any, given: Iterable[Addressed]
+) -> Iterator[Addressed]:
+    """On an executor. Spark tries again whatever raises, so a final failure does not."""
+    task = pyspark.TaskContext.get()
     assert task is not None
-    bundle = Path(SparkFiles.get(BUNDLE)).absolute()
+    bundle = Path(pyspark.SparkFiles.get(BUNDLE)).absolute()
+    faro_bundle.fit_to_host(bundle, faro_bundle.glibc_version())
     numbers = (task.partitionId(), task.taskAttemptId(), task.attemptNumber() + 1)
     disks = os.environ["SPARK_LOCAL_DIRS"].split(",")
     disk = Path(disks[task.taskAttemptId() % len(disks)]).absolute()
@@ -78,7 +66,10 @@ def run_task(kind: str, step: bytes, given: Iterable[Addressed]) -> Iterator[Add
         command = [str(bundle / "faro"), "__spark_task", kind, *map(str, numbers)]
         command += [str(bundle / "job"), scratch]
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "FARO_SPARK_PYTHON": sys.executable},
         )
         assert process.stdin and process.stdout
         try:
@@ -89,6 +80,9 @@ def run_task(kind: str, step: bytes, given: Iterable[Addressed]) -> Iterator[Add
             for address, envelope in envelopes(process.stdout):
                 if address == TO_CLIENT_AS_FAILURE:
                     raise RuntimeError(f"faro-failure:{envelope.hex()}")
+                if address == TO_CLIENT_AS_FINAL_FAILURE:
+                    final_failure.add(envelope)
+                    return
                 yield address, envelope
             if process.wait() != 0:
                 raise RuntimeError(f"faro ended with status {process.returncode}")
@@ -97,50 +91,60 @@ def run_task(kind: str, step: bytes, given: Iterable[Addressed]) -> Iterator[Add
             process.wait()
 
 
-def print_progress(spark: SparkContext, ended: threading.Event) -> None:
+def watch(
+    spark: pyspark.SparkContext, final_failure: Any, ended: threading.Event
+) -> None:
     tracker = spark.statusTracker()
     while not ended.wait(PROGRESS_SECONDS):
+        if final_failure.value:
+            spark.cancelAllJobs()
         for job in map(tracker.getJobInfo, tracker.getActiveJobsIds()):
             stages = map(tracker.getStageInfo, sorted(job.stageIds if job else []))
             done = [stage.numCompletedTasks if stage else 0 for stage in stages]
             print("faro-progress", *(*done, 0, 0)[:2], flush=True)
 
 
-def run_step(spark: SparkContext, work_folder: Path, reducers: int) -> list[bytes]:
+def run_step(
+    spark: pyspark.SparkContext, work_folder: Path, reducers: int
+) -> list[bytes]:
     """Returns the report of every task, or of the one that failed."""
     step = spark.broadcast((work_folder / "step").read_bytes())
+    final_failure = spark.accumulator(b"", FirstFailure())
     with (work_folder / "maps").open("rb") as file:
         maps = list(envelopes(file))
     parcels = spark.parallelize(maps, len(maps)).mapPartitions(
-        lambda own: run_task("map", step.value, own)
+        lambda own: run_task("map", step.value, final_failure, own)
     )
     if reducers != 0:
         shuffled = parcels.partitionBy(reducers, lambda address: address)
         parcels = shuffled.mapPartitions(
-            lambda own: run_task("reduce", step.value, own)
+            lambda own: run_task("reduce", step.value, final_failure, own)
         )
+    ended = threading.Event()
+    watcher = threading.Thread(target=watch, args=(spark, final_failure, ended))
+    watcher.start()
     try:
-        return [envelope for _, envelope in parcels.collect()]
+        reports = [envelope for _, envelope in parcels.collect()]
     except Exception as error:
-        if failure := re.search(r"faro-failure:([0-9a-f]+)", str(error)):
-            return [bytes.fromhex(failure[1])]
-        raise
+        failure = re.search(r"faro-failure:([0-9a-f]+)", str(error))
+        if not failure and not final_failure.value:
+            raise
+        reports = [bytes.fromhex(failure[1])] if failure else []
+    finally:
+        ended.set()
+        watcher.join()
+    return [final_failure.value] if final_failure.value else reports
 
 
 def main() -> None:
-    program, job_folder, work_folder = map(Path, sys.argv[1:4])
-    pack(program, job_folder, work_folder / BUNDLE)
-    with SparkContext() as spark, (work_folder / "orders").open() as orders:
-        spark.addArchive((work_folder / BUNDLE).as_uri())
+    program, arrow, python, job_folder, work_folder = map(Path, sys.argv[1:6])
+    bundle = work_folder / BUNDLE
+    faro_bundle.pack(bundle, program, arrow, python, job_folder, sys.argv[6] == "ship")
+    with pyspark.SparkContext() as spark, (work_folder / "orders").open() as orders:
+        spark.addArchive(bundle.as_uri())
+        spark.addPyFile(faro_bundle.__file__)
         for order in orders:
-            ended = threading.Event()
-            progress = threading.Thread(target=print_progress, args=(spark, ended))
-            progress.start()
-            try:
-                reports = run_step(spark, work_folder, int(order))
-            finally:
-                ended.set()
-                progress.join()
+            reports = run_step(spark, work_folder, int(order))
             (work_folder / "reports.new").write_bytes(b"".join(reports))
             (work_folder / "reports.new").rename(work_folder / "reports")
             print("the step has ended", flush=True)  # `faro` then looks for them.

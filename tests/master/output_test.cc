@@ -1,4 +1,4 @@
-#include "master/job/output_stage.h"
+#include "master/job/folder_stage.h"
 #include "master/scratch_folder.h"
 #include "tests/folder_fixture.h"
 
@@ -23,13 +23,13 @@ class OutputTest : public FolderTest {
     return Refusal([&] { Inspect(output); });
   }
 
-  OutputStage Stage(const std::string& output, const fs::path& claim = {}) {
+  FolderStage Stage(const std::string& output, const fs::path& claim = {}) {
     return {Inspect(output), claim};
   }
 
   // A stage that is ready to publish one part, which holds "new".
-  OutputStage Assembled(const std::string& output) {
-    OutputStage stage = Stage(output);
+  FolderStage Assembled(const std::string& output) {
+    FolderStage stage = Stage(output);
     Store(stage.AttemptFolder(1) / "part-r-00000", "from an attempt that lost");
     Store(stage.AttemptFolder(2) / "part-r-00000", "new");
     stage.Assemble({{2, 1}}, 0, 0, false);
@@ -44,7 +44,7 @@ class OutputTest : public FolderTest {
 };
 
 TEST_F(OutputTest, AppearsWholeAndOnlyWhenPublished) {
-  OutputStage stage = Assembled("a/b/out/");
+  FolderStage stage = Assembled("a/b/out/");
   EXPECT_FALSE(fs::exists(folder_ / "a/b/out"));
   stage.Publish(true);
   stage.Remove();
@@ -66,7 +66,7 @@ TEST_F(OutputTest, LeavesNothingWhenItIsGivenUp) {
 }
 
 TEST_F(OutputTest, CannotBeAssembledWithoutEveryPart) {
-  OutputStage stage = Stage("out");
+  FolderStage stage = Stage("out");
   EXPECT_THAT(Refusal([&] { stage.Assemble({{1, 1}}, 0, 0, false); }), HasSubstr("cannot commit"));
 }
 
@@ -82,7 +82,7 @@ TEST_F(OutputTest, RefusesWhatExistsAlready) {
 TEST_F(OutputTest, NeverReplacesAFolderThatAppearedMeanwhile) {
   for (const bool overwrite : {false, true}) {
     spec_.set_overwrite(overwrite);
-    OutputStage stage = Assembled("out");
+    FolderStage stage = Assembled("out");
     fs::create_directory(folder_ / "out");
     EXPECT_THAT(Refusal([&] { stage.Publish(false); }), HasSubstr("appeared while the job ran"));
     stage.Remove();
@@ -103,7 +103,7 @@ TEST_F(OverwriteTest, ExchangesTheWholeFolderAfterSuccess) {
   for (const char* name : {"_SUCCESS", "part-00001", "part-m-00002.gz", "part-r-123456"}) {
     Store(fs::path("out") / name);
   }
-  OutputStage stage = Assembled("out");
+  FolderStage stage = Assembled("out");
   EXPECT_EQ(PartOf("out"), "old");
   stage.Publish(false);
   stage.Remove();
@@ -152,7 +152,7 @@ TEST_F(OverwriteTest, AllowsAnInputThatIsAHardLinkFromElsewhere) {
 }
 
 TEST_F(OverwriteTest, RefusesAFileThatWasAddedWhileTheJobRan) {
-  OutputStage stage = Assembled("out");
+  FolderStage stage = Assembled("out");
   Store("out/notes");
   EXPECT_THAT(Refusal([&] { stage.Publish(false); }), HasSubstr("notes, which no job wrote"));
   stage.Remove();
@@ -160,7 +160,7 @@ TEST_F(OverwriteTest, RefusesAFileThatWasAddedWhileTheJobRan) {
 }
 
 TEST_F(OverwriteTest, RefusesAnotherFolderThatTookTheOldOnesPlace) {
-  OutputStage stage = Assembled("out");
+  FolderStage stage = Assembled("out");
   fs::rename(folder_ / "out", folder_ / "moved");
   Store("out/part-r-00000", "another's");
   EXPECT_THAT(Refusal([&] { stage.Publish(false); }), HasSubstr("appeared while the job ran"));
@@ -168,7 +168,7 @@ TEST_F(OverwriteTest, RefusesAnotherFolderThatTookTheOldOnesPlace) {
 }
 
 TEST_F(OverwriteTest, RefusesAnotherFolderThatCouldReuseTheOldOnesInode) {
-  OutputStage stage = Assembled("out");
+  FolderStage stage = Assembled("out");
   RemoveTree(folder_ / "out");
   Store("out/part-r-00000", "another's");
   EXPECT_THAT(Refusal([&] { stage.Publish(false); }), HasSubstr("appeared while the job ran"));
@@ -176,7 +176,7 @@ TEST_F(OverwriteTest, RefusesAnotherFolderThatCouldReuseTheOldOnesInode) {
 }
 
 TEST_F(OutputTest, RefusesASecondJobWithoutHarmingTheFirst) {
-  OutputStage first = Assembled("out");
+  FolderStage first = Assembled("out");
   EXPECT_THAT(Refusal([&] { Stage("./out/"); }), HasSubstr("another job is writing"));
   first.Publish(false);
   EXPECT_EQ(PartOf("out"), "new");
@@ -195,7 +195,7 @@ TEST_F(OutputTest, StaysWithAnUnfinishedJobThatNoProcessRuns) {
 
 TEST_F(OutputTest, TakesNothingOverFromAnAbandonedStage) {
   const fs::path stale = Assembled("out").AttemptFolder(1);
-  OutputStage stage = Stage("out");
+  FolderStage stage = Stage("out");
   EXPECT_FALSE(fs::exists(stale.parent_path()));
   stage.Assemble({}, 0, 0, false);
   stage.Publish(false);
@@ -203,7 +203,7 @@ TEST_F(OutputTest, TakesNothingOverFromAnAbandonedStage) {
 }
 
 TEST_F(OutputTest, SweepsOnlyAbandonedStagesBesideIt) {
-  const OutputStage held = Stage("held");
+  const FolderStage held = Stage("held");
   const fs::path claimed = Stage("claimed", Store("cluster/jobs/1")).Folder();
   const fs::path unrelated = Store("visible.faro-stage/file");
   const fs::path hidden = Store(".hidden/file");
@@ -255,7 +255,7 @@ TEST_F(ScratchTest, SweepsOnlyTheFoldersOfDeadClusters) {
 }
 
 TEST_F(ScratchTest, SweepsTheStagesThatADeadClusterAbandoned) {
-  const OutputStage held = Stage("a/out");
+  const FolderStage held = Stage("a/out");
   const std::vector<fs::path> kept{held.Folder(), Stage("b/out", Store("claim")).Folder(),
                                    Store("data/file").parent_path()};
   const fs::path abandoned = Assembled("c/out").Folder();

@@ -3,6 +3,7 @@
 #include <faro/raw/bytes.h>
 
 #include "common/connections/frame.h"
+#include "common/files/object_url.h"
 #include "common/protocol/input_file.h"
 #include "formats/tables/folder_columns.h"
 
@@ -129,7 +130,7 @@ size_t IoPlanner::FoldersInRows(const fs::path& file) const {
     folder = folder.parent_path();
     ++count;
     const auto is_it = [&](const std::string& input) {
-      return (spec_.client_folder() / fs::path(input) / "").lexically_normal() ==
+      return (PathFrom(spec_.client_folder(), input) / "").lexically_normal() ==
              (folder / "").lexically_normal();
     };
     if (std::ranges::any_of(spec_.inputs(), is_it)) return count;
@@ -142,7 +143,7 @@ TablePlanner& IoPlanner::Tables() {
 
   std::vector<TableFile> files;
   for (const proto::Slice& slice : WholeInput()) {
-    ExpectUnchanged(slice.file());
+    HoldToVersion(slice.file());
     files.push_back({slice.file().path(), ShownPath(spec_, slice.file().path()),
                      FoldersInRows(slice.file().path()), slice.file().label()});
   }

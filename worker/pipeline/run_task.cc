@@ -8,6 +8,7 @@
 #include "worker/check/reduce_checks.h"
 #include "worker/pipeline/map_output.h"
 #include "worker/pipeline/taps.h"
+#include "worker/pipeline/task_uploads.h"
 #include "worker/sort/tie_shuffler.h"
 #include "worker/trace/tracer.h"
 
@@ -161,6 +162,7 @@ void MapOrReduce(OpenJob& job, TaskHost& host, const TaskResources& resources,
     Reduce(job, host, resources);
   }
   host.FinishOutput();
+  UploadOutput(task, [&] { host.Vitals().Beat(); }, result);
 }
 
 }  // namespace
@@ -177,6 +179,7 @@ proto::TaskResult RunTask(const proto::TaskSpec& task, const TaskResources& reso
     }
   } catch (...) {
     *result.mutable_problem() = ProblemOf(std::current_exception());
+    if (!task.object_stage().empty()) BlameScratchDisk(*result.mutable_problem());
   }
   result.set_attempt(task.attempt());
   return result;

@@ -2,9 +2,18 @@
 
 #include "common/protocol/input_file.h"
 #include "formats/any_file.h"
+#include "formats/objects/stored_file.h"
 #include "worker/spill/step_records.h"
 
 namespace faro {
+
+void HoldToVersion(const proto::InputFile& file) {
+  if (file.etag().empty()) {
+    ExpectUnchanged(file);
+  } else {
+    PinObject({file.path(), file.size(), file.etag()});
+  }
+}
 
 TaskInput::TaskInput(const proto::TaskSpec& task, const IoPlan& plan, TaskVitals& vitals,
                      proto::Tally& tally)
@@ -25,7 +34,7 @@ raw::InputInfo TaskInput::NextSlice() {
   source_.reset();
   bytes_.reset();
   if (const proto::Slice* finished = std::exchange(slice_, nullptr)) {
-    ExpectUnchanged(finished->file());
+    HoldToVersion(finished->file());
     tally_.set_input_bytes(tally_.input_bytes() + StoredSize(*finished));
   }
   const auto is_unwanted = [this](const proto::Slice& slice) {
@@ -39,8 +48,8 @@ raw::InputInfo TaskInput::NextSlice() {
   vitals_.Beat();
   slice_ = &slices_->Get(next_slice_++);
   const proto::InputFile& file = slice_->file();
-  ExpectUnchanged(file);
-  const FileKind kind = ReadsFiles() ? Identify(File::Open(file.path())) : FileKind();
+  HoldToVersion(file);
+  const FileKind kind = ReadsFiles() ? Identify(OpenStored(file.path())) : FileKind();
   return {
       raw::Text::Of(file.path()), slice_->begin(), slice_->end(), file.size(),
       raw::Text::Of(kind.container == Container::kSequence ? "SequenceFile" : NameOf(kind.codec))};

@@ -11,6 +11,9 @@ using Slices = google::protobuf::RepeatedPtrField<proto::Slice>;
 
 enum class InputForm : uint8_t { kLines, kRows, kRecords };
 
+// Checks that a file is as it was listed, or has each read of an object check that. Throws Error.
+void HoldToVersion(const proto::InputFile& file);
+
 // Keeps the vitals' line and progress current, and fails if a file changes while it is read.
 class TaskInput {
  public:

@@ -5,6 +5,7 @@
 #include "common/errors/record_limit.h"
 #include "common/protocol/attempt_name.h"
 #include "formats/outputs/output_name.h"
+#include "worker/pipeline/task_uploads.h"
 #include "worker/trace/tracer.h"
 
 namespace faro {
@@ -17,14 +18,14 @@ TaskOutput::TaskOutput(const proto::TaskSpec& task, const OutputPlan& plan, raw:
       result_(result),
       parts_({.plan = plan,
               .host = host,
-              .folder = task.output_folder(),
+              .folder = OutputFolderOf(task),
               .scratch_folder = task.scratch_folder(),
               .name = PartName(),
               .is_first_task = task.number() == 0,
               .has_main_output = WritesMain() && !Shuffles(),
               .main_folder = plan.options.feeds_next_step ? kStepRecordsFolder : "",
               .memory = task.memory()}),
-      next_step_(task.output_folder(), task.number(), task.keeps_steps()) {}
+      next_step_(OutputFolderOf(task), task.number(), task.keeps_steps()) {}
 
 // Tasks of every step and kind may write to one named output.
 std::string TaskOutput::PartName() const {
@@ -83,7 +84,7 @@ void TaskOutput::Finish() {
   next_step_.Finish();
   const PartFiles::Totals totals =
       parts_.Finish(plan_.options.feeds_next_step ? task_.keeps_steps() : !task_.no_sync());
-  result_.set_files(CountFiles(task_.output_folder()));
+  result_.set_files(CountFiles(OutputFolderOf(task_)));
   result_.set_named_files(totals.named_files);
   result_.set_empty_part(totals.main_is_empty);
   proto::Tally& tally = *result_.mutable_tally();

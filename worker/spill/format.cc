@@ -45,7 +45,7 @@ IndexEntry FindSegment(const File& spill, uint32_t partition) {
   }
   const auto entry = ReadStruct<IndexEntry>(spill, IndexEntryOffset(partition));
   if (entry.checksum != IndexChecksum(entry, partition)) Refuse(spill, "has a damaged index");
-  const auto file_size = static_cast<uint64_t>(spill.Stat().st_size);
+  const uint64_t file_size = spill.Size();
   const uint64_t index_end = IndexEntryOffset(header.partitions);
   if (std::max(index_end, entry.offset) > file_size || entry.size > file_size - entry.offset) {
     Refuse(spill, "is truncated");

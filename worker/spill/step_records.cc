@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "common/protocol/attempt_name.h"
+#include "formats/objects/stored_file.h"
 #include "worker/spill/segment_reader.h"
 
 namespace faro {
@@ -15,7 +16,7 @@ constexpr uint64_t kSegmentSize = 256 * kKiB;
 class StepRecordSource final : public Source {
  public:
   StepRecordSource(const FileRange& range, bool sample)
-      : file_(std::make_shared<File>(File::Open(range.path))),
+      : file_(std::make_shared<File>(OpenStored(range.path))),
         range_(range),
         sample_(sample),
         wanted_(sample ? range.end - range.begin : UINT64_MAX) {}

@@ -47,9 +47,11 @@ Interpreter::Interpreter(const ApplyOption& option, raw::Host host, raw::Writer*
   const std::string unit = !option.takes_groups   ? "rows"
                            : option.takes_columns ? "batches"
                                                   : "groups";
+  // An executor may lack the user's interpreter, and then has Spark's.
+  const bool is_here = ::access(option.python.c_str(), X_OK) == 0;
   process_ = std::make_unique<PipedProcess>(
       SpawnOptions{
-          .program = option.python,
+          .program = is_here ? option.python : Environment("FARO_SPARK_PYTHON", option.python),
           .arguments = {"-c", kStart, PythonFolder(), option.function, unit, option.folder},
           .signal_on_parent_death = SIGKILL},
       static_cast<Reader&>(*this), reporter_, host);

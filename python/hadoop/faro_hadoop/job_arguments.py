@@ -28,6 +28,8 @@ def translate(words: list[str]) -> Job:
     for option, value in _options(words):
         if value is None:
             job.arguments.append(option)
+        elif option == "-output" and _is_on_s3(value):
+            job.arguments += [option, value]
         elif option == "-output":
             output = locate(value)
             # Faro stages output beside its folder, which for the root is outside HDFS.
@@ -68,9 +70,16 @@ def _readable(top: Location) -> str:
     return str(top.path)
 
 
+def _is_on_s3(path: str) -> bool:
+    return path.startswith(("s3://", "s3a://"))
+
+
 def _inputs(value: str) -> list[str]:
     paths = []
     for pattern in globs.split_list(value):
+        if _is_on_s3(pattern):
+            paths.append(pattern)
+            continue
         matches = [p for p in glob(pattern) if not p.name.startswith(("_", "."))]
         if not matches:
             raise Failure(f"Input path does not exist: {locate(pattern).uri}")

@@ -46,11 +46,24 @@ class LocalModeTest(BothEnginesTest):
         self.assertFalse((self.folder / "out").exists())
         self.assertEqual(self.leftovers(), [])
 
-    def test_bad_input_is_named_by_file_and_line(self):
+    def test_bad_input_is_named_by_file_and_line_and_not_tried_again(self):
         self.write("bad.txt", "1995 12\n1995 warm\n")
         job = f"run max-temp --input bad.txt --output out {self.spark_options()}"
         error = self.faro_json(job, status=1)["error"]
+        self.assertIn("map task 0 failed: ", error["message"])  # And not twice.
         self.assertEqual((Path(error["file"]).name, error["line"]), ("bad.txt", 2))
+
+    def test_the_checks_that_compare_reducers_run(self):
+        self.write(
+            "skewed.txt",
+            self.read("readings.txt")[:9000].rpartition("\n")[0] + "\n1990 0" * 9000,
+        )
+        for job, code in {
+            "run max-temp --input skewed.txt --reducers 4 --output": "skew",
+            "run max-temp --input skewed.txt -D partition=by-temp --reducers 4 --output": "group-split",
+        }.items():
+            result = self.on_spark(job, code)
+            self.assertIn(code, [warning["code"] for warning in result["warnings"]])
 
     def test_a_master_that_spark_refuses_is_an_error_in_sparks_words(self):
         job = "run sort --input rows.tsv --output out --engine spark --spark-master nowhere"

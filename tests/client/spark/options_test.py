@@ -20,9 +20,7 @@ class OptionsTest(WorkbenchTest):
         for option in [
             "--workers 2",
             "--chaos 1",
-            "--report r.html",
-            "--check",
-            "--strict",
+            "--fault kill-worker@after-map:1",
         ]:
             with self.subTest(option):
                 refusal = self.faro(f"{JOB} --engine spark {option}", status=2).stderr
@@ -34,6 +32,7 @@ class OptionsTest(WorkbenchTest):
         for options, words in {
             "--engine flink": "local or spark",
             "--spark-master local": "only goes with --engine spark",
+            "--engine spark --spark-stage here": "s3://bucket",
             "--engine spark --spark-conf a": "NAME=VALUE",
             "--engine spark --spark-conf spark.submit.deployMode=cluster": "client",
         }.items():
@@ -42,7 +41,7 @@ class OptionsTest(WorkbenchTest):
 
     def test_other_schemes_are_refused_by_name(self):
         for paths, scheme in {
-            "--input s3a://bucket/in --output out": "s3a",
+            "--input gs://bucket/in --output out": "gs:",
             "--input numbers.txt --output hdfs://host/out": "hdfs",
         }.items():
             with self.subTest(paths):
@@ -58,6 +57,13 @@ class OptionsTest(WorkbenchTest):
             self.environment["SPARK_HOME"] = home
             refusal = self.faro(f"{JOB} --engine spark", status=1).stderr
             self.assertRegex(refusal, f"(?s){cause}.*pip install pyspark")
+
+    def test_secrets_are_kept_off_sparks_command_line(self):
+        self.write("fake/bin/spark-submit", '#!/bin/sh\necho "$@"; exit 9\n')
+        conf = "--spark-conf spark.hadoop.fs.s3a.secret.key=hush --spark-conf spark.a=b"
+        error = self.faro_json(f"{JOB} --engine spark {conf}", status=1)["error"]
+        self.assertIn("spark.a=b", error["stderr"])
+        self.assertNotIn("hush", error["stderr"])
 
     def test_a_spark_that_fails_is_quoted(self):
         error = self.faro_json(f"{JOB} --engine spark", status=1)["error"]

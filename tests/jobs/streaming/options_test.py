@@ -220,7 +220,7 @@ class Refusals(StreamingTest):
                 ("-D 'a=${b}' -D 'b=x${c}' -D 'c=${b}'", "refer to each other"),
                 (f"{COMPARATOR} {SORT_BY}-k1,x", "-k1,x", "-kFIELD"),
                 ("-conf bad.xml", "bad.xml, line 3"),
-                ("-input s3a://bucket/logs", "s3a:", "`hadoop` command"),
+                ("-input gs://bucket/logs", "gs:", "`hadoop` command"),
                 ("-files hdfs:///map.py", "hdfs:", "`hadoop` command"),
                 ("-input in,", "empty path"),
                 ("-files in/data.txt,other/data.txt", "both shipped as data.txt"),

@@ -1,0 +1,63 @@
+#include "client/spark/reports.h"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <utility>
+
+#include "client/spark/envelope.h"
+#include "common/protocol/problem.h"
+#include "common/protocol/reporting.h"
+#include "common/text/text.h"
+
+namespace faro::spark {
+namespace {
+
+TaskId TaskOf(const proto::TaskReport& report) {
+  const TaskKind kind = report.kind() == proto::TaskSpec::PLAN  ? TaskKind::kPlan
+                        : report.kind() == proto::TaskSpec::MAP ? TaskKind::kMap
+                                                                : TaskKind::kReduce;
+  return {kJob, kind, report.number()};
+}
+
+}  // namespace
+
+void Reports::Take(const proto::TaskReport& report) {
+  const proto::TaskResult& result = report.result();
+  const TaskId task = TaskOf(report);
+  const auto next_worker = static_cast<WorkerId>(workers_.size() + 1);
+  const Attempt attempt{result.attempt(), task,
+                        workers_.try_emplace(report.slot(), next_worker).first->second};
+  Timeline& events = job_.Events();
+  events.OnStart(attempt, false, job_.InputOf(task));
+  events.Backdate(attempt.id, report.tries() - 1, report.start_us(), report.end_us());
+  if (result.has_problem()) {
+    events.OnResult(attempt.id, result);
+    events.OnSetback(attempt.id, Cause::kFailed);
+    throw ProblemError(job_.Blame(task, report.tries(), ProblemWithLog(result)));
+  }
+  job_.Commit(attempt, 0, result);
+  job_.ShowProgress(status_);
+  if (report.tries() > 1 && std::cmp_less(status_.incidents_size(), kMostIncidents))
+    status_.add_incidents(fmt::format("{} took Spark {} tries", job_.NameOf(task), report.tries()));
+}
+
+void Reports::TakeStep(const fs::path& file, ProgressDisplay& display) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rbe"),
+                                                               std::fclose);
+  if (!stream) FailOn(errno, "read", file, Disk::kScratch);
+  std::set<TaskId> reported;
+  for (proto::Parcel parcel; ReadEnvelope(stream.get(), parcel);) {
+    const proto::TaskReport& report = parcel.report();
+    if (!reported.insert(TaskOf(report)).second) continue;
+    if (report.result().has_printed()) display.Show(report.result().printed());
+    Take(report);
+  }
+  const uint64_t tasks = uint64_t{status_.map().tasks()} + status_.reduce().tasks();
+  if (reported.size() != tasks) {
+    throw FatalError(
+        fmt::format("Spark finished only {} of {}", reported.size(), Plural(tasks, "task")));
+  }
+}
+
+}  // namespace faro::spark

@@ -1,0 +1,33 @@
+// A path may be the URL of an object on S3, or of the "folder" of all the objects below it.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace faro {
+
+inline bool IsObjectUrl(std::string_view path) {
+  return path.starts_with("s3://") || path.starts_with("s3a://");
+}
+
+// Both take a URL. Nothing in one is escaped.
+inline std::string_view BucketOf(std::string_view url) {
+  url.remove_prefix(url.find("://") + 3);
+  return url.substr(0, url.find('/'));
+}
+
+inline std::string_view KeyOf(std::string_view url) {
+  const size_t slash = url.find('/', url.find("://") + 3);
+  return slash == std::string_view::npos ? "" : url.substr(slash + 1);
+}
+
+inline std::string WithoutEndSlashes(std::string_view url) {
+  return std::string(url.substr(0, url.find_last_not_of('/') + 1));
+}
+
+// A relative path starts from `folder`.
+inline std::filesystem::path PathFrom(const std::filesystem::path& folder, std::string_view path) {
+  return IsObjectUrl(path) ? path : folder / path;
+}
+
+}  // namespace faro

@@ -1,0 +1,96 @@
+#include "formats/arrow/arrow_link.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "common/errors/error.h"
+#include "common/errors/stated_limits.h"
+#include "common/files/installation.h"
+#include "common/processes/process.h"
+#include "common/text/text.h"
+#include "formats/arrow/pipe_io.h"
+
+namespace faro {
+
+using arrow_protocol::Code;
+using arrow_protocol::FrameHeader;
+
+struct ArrowLink::Program {
+  Fd requests;
+  Fd replies;
+  Fd log;
+  std::optional<Child> child;
+};
+
+std::vector<std::unique_ptr<ArrowLink::Program>>& ArrowLink::Idle() {
+  thread_local std::vector<std::unique_ptr<Program>> idle;
+  return idle;
+}
+
+void ArrowLink::EndIdle() { Idle().clear(); }
+
+ArrowLink::ArrowLink() {
+  if (!Idle().empty()) {
+    program_ = std::move(Idle().back());
+    Idle().pop_back();
+    return;
+  }
+  if (!exists(ArrowProgram())) {
+    throw FatalError(
+        "this build of Faro lacks its part for Parquet and S3, which needs Apache Arrow",
+        "in Faro's source folder, run scripts/add-parquet; then install or package it "
+        "again if you did");
+  }
+  auto [their_requests, requests] = MakePipe();
+  auto [replies, their_replies] = MakePipe();
+  auto [log, their_log] = MakePipe();
+  ::fcntl(replies.Get(), F_SETPIPE_SZ, 256 * kKiB);
+  ::fcntl(their_log.Get(), F_SETFL, O_NONBLOCK);  // It is read only once the program has ended.
+  program_ = std::make_unique<Program>(std::move(requests), std::move(replies), std::move(log));
+  program_->child.emplace(
+      SpawnOptions{.program = ArrowProgram(),
+                   .arguments = {arrow_protocol::kVersion},
+                   .descriptors = {their_requests.Get(), their_replies.Get(), their_log.Get()},
+                   .grouping = SpawnOptions::Grouping::kInherit,
+                   .signal_on_parent_death = SIGKILL});
+}
+
+ArrowLink::~ArrowLink() {
+  if (program_) Idle().push_back(std::move(program_));
+}
+
+void ArrowLink::RefuseEnded() {
+  const std::unique_ptr<Program> program = std::move(program_);
+  const ExitStatus status = program->child->Wait();
+  std::string log(4 * kKiB, '\0');
+  log.resize(static_cast<size_t>(
+      std::max<ssize_t>(::read(program->log.Get(), log.data(), log.size()), 0)));
+  constexpr int kLoaderFailed = 127;
+  Error error =
+      status.Code() != kLoaderFailed
+          ? TransientError("the program for Parquet and S3 " + status.Describe(),
+                           "if this happens again, the file may be damaged")
+          : FatalError("Parquet and S3 need Apache Arrow's libraries, which are missing",
+                       fmt::format("install them: micromamba create --prefix {} --channel "
+                                   "conda-forge libparquet={}",
+                                   ShellQuote((ArrowProgram().parent_path() / "arrow").native()),
+                                   FARO_ARROW_VERSION));
+  error.log = LastLines(log, 3);
+  throw Error(error);
+}
+
+std::string_view ArrowLink::Call(Code code, std::string_view request) {
+  if (!program_) throw TransientError("the program for Parquet and S3 has ended");
+  FrameHeader reply{};
+  if (!SendFrame(program_->requests.Get(), code, request) ||
+      !ReceiveFrame(program_->replies.Get(), reply, reply_))
+    RefuseEnded();
+  const std::string_view bytes(reply_.Data(), reply.size);
+  if (reply.code == Code::kDone) return bytes;
+  const auto failure = raw::Decode<arrow_protocol::Failure>(bytes);
+  throw(failure.is_transient ? TransientError : FatalError)(failure.message, failure.hint);
+}
+
+}  // namespace faro

@@ -1,0 +1,36 @@
+// A conversation with the Arrow program, which formats/arrow/protocol.h describes.
+#pragma once
+
+#include <faro/raw/bytes.h>
+
+#include "formats/arrow/protocol.h"
+
+namespace faro {
+
+// Everything here throws Error. A thread keeps its programs between conversations, since they are
+// slow to start.
+class ArrowLink {
+ public:
+  // If this build has none, or its libraries are missing, the error says how to get them.
+  ArrowLink();
+  ArrowLink(const ArrowLink&) = delete;
+  ArrowLink& operator=(const ArrowLink&) = delete;
+  ~ArrowLink();
+
+  // The reply is padded, and valid until the next call.
+  std::string_view Call(arrow_protocol::Code code, std::string_view request = {});
+
+  // Ends the programs that this thread has no use for now.
+  static void EndIdle();
+
+ private:
+  struct Program;
+
+  static std::vector<std::unique_ptr<Program>>& Idle();
+  [[noreturn]] void RefuseEnded();
+
+  std::unique_ptr<Program> program_;
+  raw::PaddedBuffer reply_;
+};
+
+}  // namespace faro

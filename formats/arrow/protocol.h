@@ -1,0 +1,105 @@
+// What Faro and its Arrow program say to each other. Apache Arrow brings its own protobuf and C++
+// library, and takes long to load, so it has a process to itself.
+//
+// Each frame gets one in reply. A conversation is kRead and then kMore until a batch is empty; or
+// kWrite, any number of kMore, and kFinish; or one call of any other code.
+#pragma once
+
+#include <faro/raw/options.h>
+
+#include "formats/objects/messages.h"
+
+namespace faro::arrow_protocol {
+
+// The program's one argument. A program of another version refuses it.
+inline constexpr const char* kVersion = "2";
+
+// NOLINTNEXTLINE(performance-enum-size): a FrameHeader then has no padding.
+enum class Code : uint64_t {
+  kDescribe,  // A Reading; a Description
+  kRead,      // A Reading; nothing
+  kWrite,     // A Writing; nothing
+  kMore,      // Nothing, and a batch. Or rows, and bytes of the file.
+  kFinish,    // Nothing; the last bytes
+  kJoin,      // A Joining; nothing
+  kBounds,    // A Reading; the Bounds of its row groups
+  // As the functions of formats/objects/object_store.h.
+  kReach,
+  kFind,
+  kList,
+  kGet,
+  kPut,
+  kRemove,
+  kBeginUpload,
+  kSendPart,
+  kCompleteUploads,
+  kAbortUploads,
+  kAccess,
+
+  kDone,
+  kFailed,  // A Failure
+};
+
+struct FrameHeader {
+  Code code;
+  uint64_t size;
+};
+
+// Those below that are not plain bytes are as raw::Encode writes them.
+
+struct Failure {
+  std::string message;
+  std::string hint;
+  bool is_transient = false;
+};
+
+struct Description {
+  std::vector<std::string> names;
+  std::vector<raw::CellType> types;
+};
+
+struct Reading {
+  objects::Object file;  // Of one on a disk it has only the path, as its URL.
+  uint64_t memory = 0;
+  // It reads the row groups that start in these bytes.
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  bool is_glimpse = false;  // If so, a few rows of the one that they lie in, or none.
+  std::vector<uint32_t> columns;
+  std::vector<uint8_t> marked;    // For each of them.
+  std::vector<uint32_t> skipped;  // Row groups, in order.
+};
+
+// Of a column in a row group, as cells with marks. No value there lies outside them.
+struct Bounds {
+  uint32_t group = 0;
+  uint32_t column = 0;  // An index into Reading::columns.
+  std::string least;
+  std::string most;
+};
+
+// A batch is this; then for each column a uint32_t for each row, of where in the batch its cell
+// ends; and then the cells.
+struct BatchHeader {
+  uint64_t group_offset;
+  uint64_t first_row;  // Within the group.
+  uint64_t rows;
+};
+
+// Each cell of a row is its size, as a uint32_t, and its text.
+inline constexpr uint32_t kNullSize = UINT32_MAX;
+
+struct Writing {
+  std::vector<std::string> names;
+  std::vector<raw::CellType> types;
+  raw::Compression compression = raw::Compression::kNone;
+  bool is_joined = false;  // If so, it writes an Arrow stream for kJoin to encode.
+  uint64_t memory = 0;
+};
+
+struct Joining {
+  std::vector<std::string> parts;
+  std::string file;
+};
+
+}  // namespace faro::arrow_protocol
