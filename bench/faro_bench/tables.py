@@ -187,7 +187,9 @@ def spark(study: Study) -> Table:
 
 
 def preamble(results: Results) -> str:
-    versions = (f"{w.SYSTEMS[name]} {text}" for name, text in results.versions.items())
+    versions = (
+        f"{w.SYSTEMS.get(name, name)} {text}" for name, text in results.versions.items()
+    )
     starts = {
         series.started
         for study in results.studies.values()

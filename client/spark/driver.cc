@@ -16,9 +16,14 @@ namespace {
 constexpr size_t kLinesInError = 12;
 constexpr size_t kKeptLog = 16 * kKiB;
 constexpr std::chrono::seconds kPatienceOnStop{20};
+// Spark's JVMs only pass bytes on, which does not repay their optimising compiler. It goes by
+// variables, since a property would replace the user's own Java options.
+constexpr const char* kJavaOption = "-XX:TieredStopAtLevel=1";
 
 std::vector<std::string> ArgumentsFor(const Target& target, const Submission& submission) {
-  std::vector<std::string> conf = {"spark.ui.showConsoleProgress=false"};
+  std::vector<std::string> conf = {
+      "spark.ui.showConsoleProgress=false",
+      std::string("spark.executorEnv.JDK_JAVA_OPTIONS=") + kJavaOption};
   if (target.IsLocal()) {
     conf.push_back("spark.local.dir=" + submission.work_folder.string());
   }
@@ -42,6 +47,8 @@ Driver::Driver(const Target& target, const Submission& submission, Listener list
   if (::mkfifo(orders.c_str(), 0600) == 0) orders_ = Fd(::open(orders.c_str(), O_RDWR | O_CLOEXEC));
   if (!orders_) FailOn(errno, "create", orders, Disk::kScratch);
   AdoptOrphans();  // In local mode, Spark's Python workers leave its process group.
+  ::setenv("SPARK_SUBMIT_OPTS", (kJavaOption + (' ' + Environment("SPARK_SUBMIT_OPTS"))).c_str(),
+           1);
   Fd printed;
   std::tie(output_, printed) = MakePipe();
   spark_ = std::make_unique<Child>(

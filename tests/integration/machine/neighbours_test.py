@@ -127,6 +127,11 @@ class NeighboursTest(WorkbenchTest):
             self.shell("faro group t.csv --by a --agg count >&-", status=1).stderr,
         )
 
+    def test_a_full_disk_is_named_by_the_flag_that_moves_it(self):
+        job = "group numbers.txt --no-header --sort 1 --fault fill-disk@reduce:0"
+        self.assertIn("--scratch", self.faro(job, status=1).stderr)
+        self.assertIn("--output", self.faro(f"{job} --output out", status=1).stderr)
+
     def test_a_killed_client_leaves_nothing(self):
         self.write("t.csv", "a\n1\n")
         words = (

@@ -197,6 +197,21 @@ print(*(f"{{r.day}}={{r.n}}" for r in faro.read("{self.url}/days").group_by("day
             self.faro(order, f"{self.url}/t").stdout, self.faro(order, "t").stdout
         )
 
+    def test_the_manuals_example_works_and_so_does_the_hadoop_command(self):
+        lines = re.findall(
+            r"^build/(faro .*)", self.read(ROOT / "docs/s3.md"), re.MULTILINE
+        )
+        script = (
+            "\n".join(lines)
+            .replace(f"s3://{BUCKET}", self.url)
+            .replace("examples", f"{ROOT}/examples")
+        )
+        self.assertRegex(self.shell(script).stdout, r"^store,sum_amount\nLima,")
+        url = self.url.replace("s3", "s3a", 1)
+        job = f"streaming -input {url}/numbers.txt -output {url}/out -mapper 'sh -c \"cat >&2; printenv mapreduce_map_input_file\"'"
+        self.command(FARO.parent / "share/faro/hadoop/bin/hadoop", *shlex.split(job))
+        self.assertEqual(self.get("out/part-00000"), f"{url}/numbers.txt\t\n")
+
     def test_bad_input_is_named_by_its_url_and_line(self):
         self.put("bad.txt", "1995 12\n1995 warm\n")
         job = f"run max-temp --input {self.url}/bad.txt --output {self.url}/out"

@@ -119,6 +119,14 @@ class Buckets(GroupTest):
             "user,ts,ms\na,2024-03-02 00:10:00,10\n",
         )
 
+    def test_an_output_with_a_slash_is_a_folder_of_parts_in_order(self):
+        rows = "".join(f"{n * 7919 % 100_003},{'x' * 200}\n" for n in range(100_000))
+        whole = self.result(f"k,v\n{rows}", "--by k:num")
+        self.result(f"k,v\n{rows}", "--by k:num --output parts/")
+        marker, *parts = (text for _, text in sorted(self.read_all("parts").items()))
+        self.assertEqual((marker, len(parts)), ("", 2))
+        self.assertTrue(parts[0] + parts[1].removeprefix("k,v\n") == whole)
+
     def test_a_condition_may_be_on_a_bucket(self):
         options = "--where ts:day=2024-03-02 --time-zone Europe/Oslo --agg count"
         self.assertEqual(self.result(CLICKS, options), "count\n2\n")
