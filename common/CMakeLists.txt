@@ -7,6 +7,13 @@ target_link_libraries(faro_text PUBLIC faro_errors fmt::fmt)
 
 faro_add_library(faro_files common/files files/checksum.cc files/file.cc files/installation.cc)
 target_link_libraries(faro_files PUBLIC faro_errors PRIVATE fmt::fmt PkgConfig::xxhash)
+# Debian's build for x86 has this, and others need not.
+include(CheckCXXSymbolExists)
+block()
+  set(CMAKE_REQUIRED_LIBRARIES PkgConfig::xxhash)
+  check_cxx_symbol_exists(XXH3_64bits_withSeed_dispatch xxh_x86dispatch.h FARO_XXHASH_DISPATCHES)
+endblock()
+target_compile_definitions(faro_files PRIVATE $<$<BOOL:${FARO_XXHASH_DISPATCHES}>:FARO_XXHASH_DISPATCHES>)
 
 # It is installed with the test fixture, so it links nothing.
 faro_add_library(faro_processes common/processes processes/process.cc)

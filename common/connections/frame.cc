@@ -9,7 +9,7 @@ namespace faro {
 
 std::string EncodeFrame(const Message& message) {
   std::string frame(kFrameHeaderSize, '\0');
-  message.AppendToString(&frame);
+  if (!message.AppendToString(&frame)) throw FatalError("a message is too large to send");
   detail::Store(frame.data(), static_cast<uint32_t>(frame.size() - kFrameHeaderSize));
   return frame;
 }

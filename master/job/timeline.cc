@@ -85,8 +85,8 @@ void Timeline::OnPlanned(uint32_t maps, uint32_t reduces) {
   shuffle.set_reducers_per_column(DivideUp(reduces, kMostShuffleBands));
   shuffle.set_columns(DivideUp(reduces, shuffle.reducers_per_column()));
   const uint32_t rows = DivideUp(maps, shuffle.maps_per_row());
-  shuffle.mutable_cells()->Resize(static_cast<int>(rows * shuffle.columns()), 0);
-  shuffle.mutable_partitions()->Resize(static_cast<int>(reduces), 0);
+  for (uint32_t cell = 0; cell < rows * shuffle.columns(); ++cell) shuffle.add_cells(0);
+  for (uint32_t partition = 0; partition < reduces; ++partition) shuffle.add_partitions(0);
 }
 
 uint32_t Timeline::OnStart(const Attempt& attempt, bool backup, std::string_view input) {

@@ -56,7 +56,7 @@ void AddPartitionBytes(const proto::TaskSpec& task, const Run& run, proto::TaskR
   File::Open(SpillPath(task.scratch_folder(), run.number))
       .ReadAt(IndexEntryOffset(0),
               {reinterpret_cast<char*>(index.data()), std::span(index).size_bytes()});
-  result.mutable_partition_bytes()->Resize(task.reducers(), 0);
+  while (result.partition_bytes_size() < task.reducers()) result.add_partition_bytes(0);
   auto total = result.mutable_partition_bytes()->begin();
   for (const IndexEntry& entry : index) *total++ += entry.size;
 }

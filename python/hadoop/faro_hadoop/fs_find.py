@@ -33,7 +33,7 @@ def _terms(words: list[str]) -> list[_Term]:
             terms.append(partial(_show, _ENDINGS[word]))
             prints = True
         elif word in ("-name", "-iname") and words:
-            fold = str.lower if word == "-iname" else str
+            fold = str.lower if word == "-iname" else str.__str__
             terms.append(_name_test(words.pop(0), fold))
         elif word not in ("-a", "-and"):
             raise BadUsage(f"Unexpected argument: {word}")

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import stat
-
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -112,7 +111,9 @@ def stat_(call: Call) -> None:
         for letter, seconds in [("x", status.st_atime), ("y", status.st_mtime)]:
             facts[letter] = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(seconds))
             facts[letter.upper()] = int(seconds * 1000)
-        print(re.sub("%(.)", lambda code: str(facts.get(code[1], code[1])), layout))
+        pieces = re.split("%(.)", layout)
+        pieces[1::2] = (str(facts.get(code, code)) for code in pieces[1::2])
+        print("".join(pieces))
 
     call.each_match(show)
 

@@ -29,7 +29,7 @@ class ApiTest(WorkbenchTest):
         self.faro(
             "run",
             HERE / "steps.cc",
-            *"--input sales.csv --output-format csv --output a".split(),
+            *["--input", "sales.csv", "--output-format", "csv", "--output", "a"],
         )
         self.assertEqual(
             self.read("a/day=2024-03-01/part-r-00000.csv"),

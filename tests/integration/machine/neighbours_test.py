@@ -35,7 +35,7 @@ class NeighboursTest(WorkbenchTest):
             "days", {f"{n}.csv": "store,price,count\nx,0,1\n" for n in range(400)}
         )
         self.disturb("open", 200, seconds=1)
-        words = "group a.csv days --by store --agg sum:price".split()
+        words = ["group", "a.csv", "days", "--by", "store", "--agg", "sum:price"]
         job = self.start(
             FARO, *words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         )
