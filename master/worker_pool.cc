@@ -94,7 +94,8 @@ void WorkerPool::Admit(std::shared_ptr<Connection> connection, const proto::Hell
 void WorkerPool::Tick() {
   std::vector<WorkerId> silent;
   for (auto& [id, worker] : workers_) {
-    if (++worker.silent_ticks > kMostSilentTicks &&
+    ++worker.silent_ticks;
+    if (worker.silent_ticks > kMostSilentTicks &&
         (worker.silent_ticks > kMostTicksIfAlive || worker.child->IsStopped()))
       silent.push_back(id);
   }

@@ -186,7 +186,7 @@ std::string ShipUnnamedScripts(std::string command, const Step& step, std::vecto
     if (const auto taken = std::ranges::find(shipped, name, &Shipped::name);
         taken != shipped.end() && !fs::equivalent(taken->original, path, error))
       name = fmt::format("{}-{}", step.role, name);
-    AddShipped(std::string("-") + step.role, word + '#' + name, false, shipped);
+    AddShipped(std::string("-") + step.role, fmt::format("{}#{}", word, name), false, shipped);
     if (!is_program && name != path) command.replace(command.find(word), word.size(), name);
     properties[kUnnamedScripts] += word + '\n';
   }

@@ -151,7 +151,8 @@ class Lister {
       fs::path path = object.url.substr(0, size);
       const fs::path within = fs::path(object.url.substr(size)).relative_path();
       for (const fs::path& name : within) {
-        if (IsHidden(path /= name)) return;
+        path /= name;
+        if (IsHidden(path)) return;
         if (path.native().size() < object.url.size() && !spec_.recursive() && !NamesColumn(path))
           throw InnerFolderError(path);
       }

@@ -54,8 +54,8 @@ void Download(const proto::Upload& upload, const fs::path& path, Disk disk) {
   File file = File::Create(path, disk);
   const File object = OpenStored(objects::Object{upload.url(), upload.size(), upload.etag()});
   std::vector<char> buffer(kMiB);
-  for (uint64_t offset = 0; const size_t got = object.ReadAt(offset, buffer); offset += got)
-    file.Write({buffer.data(), got});
+  for (uint64_t offset = 0; offset < upload.size(); offset += buffer.size())
+    file.Write({buffer.data(), object.ReadAt(offset, buffer)});
 }
 
 Error AbortedError(const std::string& output) {

@@ -41,8 +41,8 @@ std::atomic<int64_t>* MapCounter() {
 bool Fails(const char* kind, int error = EIO) {
   const char* wanted = std::getenv("FAIL_KIND");
   if (wanted == nullptr || std::strcmp(wanted, kind) != 0) return false;
-  static std::atomic<int64_t>* const counter = MapCounter();
-  if (++*counter != Setting("FAIL_AT")) return false;
+  static std::atomic<int64_t>* const kCounter = MapCounter();
+  if (++*kCounter != Setting("FAIL_AT")) return false;
   if (const long seconds = Setting("FAIL_SECONDS"))
     return ::sleep(static_cast<unsigned>(seconds)) != 0;
   errno = Setting("FAIL_ERRNO") != 0 ? static_cast<int>(Setting("FAIL_ERRNO")) : error;
