@@ -153,7 +153,7 @@ void Time(benchmark::State& state, auto pass) {
 void TimeEach(benchmark::State& state, const auto& values, auto handle) {
   Time(state, [&] {
     for (const auto& value : values) {
-      const auto result = handle(value);
+      auto result = handle(value);
       benchmark::DoNotOptimize(result);
     }
     return values.size();

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from both_engines import JOBS, SECONDARY_SORT, BothEnginesTest, skip_without_spark
-from workbench import FARO
+from workbench import EXAMPLES, FARO
 
 
 class LocalModeTest(BothEnginesTest):
@@ -58,12 +58,11 @@ class LocalModeTest(BothEnginesTest):
             "skewed.txt",
             self.read("readings.txt")[:9000].rpartition("\n")[0] + "\n1990 0" * 9000,
         )
-        for job, code in {
-            "run max-temp --input skewed.txt --reducers 4 --output": "skew",
-            "run max-temp --input skewed.txt -D partition=by-temp --reducers 4 --output": "group-split",
-        }.items():
-            result = self.on_spark(job, code)
-            self.assertIn(code, [warning["code"] for warning in result["warnings"]])
+        job = (
+            f"run {EXAMPLES}/broken_weather.cc --input skewed.txt -D partition=by-temp"
+        )
+        warnings = self.on_spark(f"{job} --reducers 4 --output", "out")["warnings"]
+        self.assertEqual({each["code"] for each in warnings}, {"skew", "group-split"})
 
     def test_a_master_that_spark_refuses_is_an_error_in_sparks_words(self):
         job = "run sort --input rows.tsv --output out --engine spark --spark-master nowhere"
