@@ -24,6 +24,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
     add_compile_options(-Wno-maybe-uninitialized) # And later ones this, on std::optional.
   endif()
+else()
+  add_compile_options(-Wno-deprecated-declarations) # Clang raises it within libstdc++ 12's stable_sort.
 endif()
 if(FARO_SANITIZE)
   add_compile_options(-fsanitize=${FARO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

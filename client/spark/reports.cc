@@ -34,7 +34,7 @@ void Reports::Take(const proto::TaskReport& report) {
   if (result.has_problem()) {
     events.OnResult(attempt.id, result);
     events.OnSetback(attempt.id, Cause::kFailed);
-    throw ProblemError(job_.Blame(task, report.tries(), ProblemWithLog(result)));
+    throw ProblemError(job_.Blame(task, static_cast<int>(report.tries()), ProblemWithLog(result)));
   }
   job_.Commit(attempt, 0, result);
   job_.ShowProgress(status_);

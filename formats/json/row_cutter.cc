@@ -123,8 +123,8 @@ void RowCutter::Cut(std::string_view line, raw::Text* cells, const ObjectParser:
 
   steps.push_back({last, {last_end, line.data() + line.size()}, nullptr});
   for (const auto& [from, text, to] : steps) {
-    const auto is_same = [&text = text](const Passage& other) {
-      return text == std::string_view(other.text.data(), other.size);
+    const auto is_same = [passage = text](const Passage& other) {
+      return passage == std::string_view(other.text.data(), other.size);
     };
     if (from->passages.size() == kMostPassages || text.size() > kLongestPassage ||
         std::ranges::any_of(from->passages, is_same))

@@ -54,7 +54,7 @@ void CheckTimeFormat(std::string_view pattern) {
 
 std::optional<Number> ParseDateAs(std::span<const std::string> patterns, std::string_view text,
                                   std::string& scratch, int century, DateNotes& notes) {
-  constexpr int64_t kSecond = 1'000'000'000;
+  constexpr int64_t kBillion = 1'000'000'000;
   constexpr int64_t kFurthest = 253'402'300'800;  // The year 10000.
   for (std::string_view pattern : patterns) {
     std::string_view rest = text;
@@ -73,8 +73,8 @@ std::optional<Number> ParseDateAs(std::span<const std::string> patterns, std::st
                      &moment))
       continue;
     const __int128_t nanoseconds = moment.time_since_epoch().count();
-    const auto fraction = static_cast<int64_t>((nanoseconds % kSecond + kSecond) % kSecond);
-    auto seconds = static_cast<int64_t>((nanoseconds - fraction) / kSecond);
+    const auto fraction = static_cast<int64_t>((nanoseconds % kBillion + kBillion) % kBillion);
+    auto seconds = static_cast<int64_t>((nanoseconds - fraction) / kBillion);
     if (seconds >= kFurthest || seconds <= -kFurthest) continue;
     const auto has_any = [&](const char* some) {
       return letters.find_first_of(some) != std::string::npos;
@@ -90,7 +90,7 @@ std::optional<Number> ParseDateAs(std::span<const std::string> patterns, std::st
                                    read.minute(), read.second()) -
                 cctz::civil_second();
     }
-    return SecondsAsNumber(zone.ToUtc(seconds), std::to_string(kSecond + fraction).substr(1),
+    return SecondsAsNumber(zone.ToUtc(seconds), std::to_string(kBillion + fraction).substr(1),
                            scratch);
   }
   return std::nullopt;

@@ -13,7 +13,7 @@
 namespace faro::group {
 namespace {
 
-constexpr auto kUnits =
+constexpr auto kBucketUnits =
     std::to_array<std::pair<std::string_view, raw::TimeUnit>>({{"minute", raw::TimeUnit::kMinute},
                                                                {"hour", raw::TimeUnit::kHour},
                                                                {"day", raw::TimeUnit::kDay},
@@ -33,10 +33,11 @@ bool TakeSuffix(std::string_view& text, ColumnSpec& spec) {
   const size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) return false;
   const std::string word = Fold(text.substr(colon + 1));
-  const auto* const unit = std::ranges::find(kUnits, word, &decltype(kUnits)::value_type::first);
+  const auto* const unit =
+      std::ranges::find(kBucketUnits, word, &decltype(kBucketUnits)::value_type::first);
   if (!spec.type && kTypes.contains(word)) {
     spec.type = kTypes.at(word);
-  } else if (!spec.type && unit != kUnits.end()) {
+  } else if (!spec.type && unit != kBucketUnits.end()) {
     spec.type = raw::ColumnType::kDate;
     spec.bucket = unit->second;
   } else if (!spec.descending && (word == "asc" || word == "desc")) {
@@ -143,7 +144,7 @@ std::optional<TestSpec> ParseTest(const ColumnNames& table, std::string_view tex
 }
 
 bool MayHaveBucket(const std::string& text) {
-  return std::ranges::any_of(kUnits, [&](const auto& unit) {
+  return std::ranges::any_of(kBucketUnits, [&](const auto& unit) {
     return Fold(text).find(':' + std::string(unit.first)) != std::string::npos;
   });
 }

@@ -61,15 +61,14 @@ ShuffleCodec::Pair ShuffleCodec::PairOf(const raw::Record& record) const {
 }
 
 void ShuffleCodec::Describe(const raw::Record& record, raw::FacetSink out) const {
-  using Kind = raw::Facet::Kind;
   const auto [key, value] = PairOf(record);
   const std::string quoted = raw::Quote(key);
-  out.Put({Kind::kKeyField, raw::Text::Of(quoted)});
-  if (!value.empty()) out.Put({Kind::kValue, raw::Text::Of(raw::Quote(value))});
+  out.Put({raw::Facet::Kind::kKeyField, raw::Text::Of(quoted)});
+  if (!value.empty()) out.Put({raw::Facet::Kind::kValue, raw::Text::Of(raw::Quote(value))});
   if (encoder_ && !offset_keys_) {
     encoder_->Describe(key, out);
   } else {
-    out.Put({Kind::kSortField, raw::Text::Of(quoted), record.key_size});
+    out.Put({raw::Facet::Kind::kSortField, raw::Text::Of(quoted), record.key_size});
   }
 }
 

@@ -125,7 +125,7 @@ std::string ActiveJob::InputOf(const TaskId& task) const {
                                                     : tasks_->InputOf(task);
 }
 
-proto::Problem ActiveJob::Blame(const TaskId& task, uint32_t tries, proto::Problem problem) const {
+proto::Problem ActiveJob::Blame(const TaskId& task, int tries, proto::Problem problem) const {
   if (problem.kind() == proto::Problem::USAGE) return problem;
   // A job's first task fails for reasons that concern no task in particular.
   if (task.kind != TaskKind::kPlan || Step() != 0 || problem.kind() != proto::Problem::FATAL) {

@@ -40,7 +40,7 @@ class ActiveJob {
   std::string InputOf(const TaskId& task) const;
 
   // The job's error, from the problem of the attempt that ended it.
-  proto::Problem Blame(const TaskId& task, uint32_t tries, proto::Problem problem) const;
+  proto::Problem Blame(const TaskId& task, int tries, proto::Problem problem) const;
 
   // As in StepTasks. Commit throws Error if the job is now past a limit.
   void Commit(const Attempt& attempt, uint32_t shuffle_port, const proto::TaskResult& result);
