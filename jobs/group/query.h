@@ -59,6 +59,7 @@ struct Passed {
   bool is_key = false;
   bool is_sorted = false;  // If so, the maps have checked its cells.
   bool opens_key = false;  // If so, its cell is read from there, and is not written twice.
+  std::string ambiguity{};  // Why it is text, if a flag could have made it numbers or dates.
 };
 
 // What Python gets of each row.

@@ -20,7 +20,7 @@ from faro._engine import cloudpickle
 from faro._errors import Error
 from faro._packets import WORD, Buffer, encode, pack, receive
 from faro._results import ResultWriter
-from faro._rows import BadValueError
+from faro._rows import BadValueError, Row
 
 LONGEST_PICKLE = 32 * 1024
 LONGEST_TRACEBACK = 64 * 1024
@@ -90,6 +90,10 @@ class Link:
         if isinstance(error, BadValueError):
             message = f"{culprit} read a bad value{group}{words}"
             hint = f"correct it, leave such rows out with --skip-bad-records N, or give --types {error.column}=str"
+        elif isinstance(error, AttributeError):
+            owner = getattr(error, "obj", None)  # From Python 3.10.
+            if isinstance(owner, Row):
+                hint = f"the row's columns are {', '.join(owner._fields):.500}"
         parts = (type(error), error.args, vars(error), None if key is NO_KEY else key)
         detail = pickle.dumps(Failure(text, *map(_pickled, parts)))
         self._end_task(

@@ -10,9 +10,7 @@ find_package(fmt REQUIRED)
 # Only the code under test is instrumented, which keeps the build short.
 add_library(fuzzed OBJECT
   ${root}/common/connections/frame.cc
-  
   ${root}/common/protocol/problem.cc
-  
   ${root}/master/journal.cc
   ${root}/worker/spill/format.cc
   ${root}/worker/spill/segment_reader.cc)

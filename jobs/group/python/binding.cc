@@ -51,8 +51,11 @@ class KindSurvey {
                              kind_ != CellKind::kDecimal &&
                              cell.size() > ShortNumber::kMostDigits && !FitsWord(cell);
     kind_ = WiderKind(kind_, is_too_long ? CellKind::kText : own);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     if (is_exact_ || passed_.is_key) kind_ = CellKind::kText;
+    if (ambiguity_.empty() &&
+        cells_.ReadBothWays(column_.type, ValueOf(column_, cell), column_).Differ())
+      ambiguity_ = error.what();
   }
 
   void Conclude() const {
@@ -61,6 +64,7 @@ class KindSurvey {
     if (!passed_.is_given)
       passed_.kind = kind_ != CellKind::kUnknown ? kind_ : is_value ? stored : CellKind::kText;
     if (passed_.kind == CellKind::kTime && kind_ == CellKind::kZonedTime) passed_.kind = kind_;
+    if (!passed_.is_given && passed_.kind == CellKind::kText) passed_.ambiguity = ambiguity_;
   }
 
  private:
@@ -75,6 +79,7 @@ class KindSurvey {
   bool is_exact_;
   bool for_arrow_;
   CellKind kind_ = CellKind::kUnknown;
+  std::string ambiguity_;  // Of the first value that only a flag can say how to read.
   CellReader cells_;
   IsoMomentParser moments_;
 };

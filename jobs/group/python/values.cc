@@ -68,7 +68,12 @@ ValueColumn::ValueColumn(const Passed& passed, bool for_arrow, raw::Host host)
       for_arrow_(for_arrow),
       is_words_(passed.kind >= CellKind::kInteger &&
                 passed.kind <= (for_arrow ? CellKind::kZonedTime : CellKind::kDate)),
-      host_(host) {}
+      host_(host) {
+  if (!passed.ambiguity.empty()) {
+    host_.Doubt("a column was taken as text, since " + passed.ambiguity,
+                "if it is text, give --types " + ShellQuote(column_.name + "=str"));
+  }
+}
 
 [[gnu::flatten]] void ValueColumn::Add(std::string_view padded, size_t row) {
   if (padded.empty()) {

@@ -1,5 +1,6 @@
 """How cells become values, and values cells."""
 
+import traceback
 import unittest
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -121,6 +122,20 @@ class ValuesTest(PackageTest):
             self.assertEqual(
                 self.seen(faro.read("t.csv", skip_bad_records=1)), ["1", "2", "4"]
             )
+
+    def test_an_ambiguous_value_that_makes_its_column_text_is_a_warning(self):
+        for cell in ["70,000", "01/03/2024"]:
+            with (
+                self.subTest(cell),
+                self.assertWarnsRegex(faro.FaroWarning, f"(?s)taken as text.*{cell}"),
+            ):
+                self.assertEqual([row.v for row in self.column([cell])], [cell])
+
+    def test_a_misspelt_attribute_is_answered_with_the_columns(self):
+        with self.assertRaises(AttributeError) as raised:
+            list(self.column([1]).map(lambda row: {"v": row.V}))
+        told = "".join(traceback.format_exception(raised.exception))
+        self.assertIn("the row's columns are n, v", told)
 
     def test_results_keep_their_types_and_their_bytes(self):
         values = {
