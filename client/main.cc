@@ -43,6 +43,11 @@ Command Faro() {
   std::_Exit(kExitFailed);
 }
 
+// Libraries allocate as they start, and this section is run before any of them.
+std::terminate_handler usual_handler = nullptr;
+void HandleFaults() { usual_handler = std::set_terminate(GiveUp); }
+[[gnu::used, gnu::section(".preinit_array")]] constexpr auto kRunFirst = &HandleFaults;
+
 int Main(const std::vector<std::string>& words) {
   // Were one of these closed, a socket could take its number and get what is meant for the user.
   // A write to stdout still has to fail.
@@ -56,8 +61,10 @@ int Main(const std::vector<std::string>& words) {
       std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, children could not be awaited.
 
   const std::string role = words.empty() ? "" : words[0];
-  if (role == kTaskRole) return TaskMain();  // What a job's code lets escape is a crash.
-  std::set_terminate(GiveUp);
+  if (role == kTaskRole) {
+    std::set_terminate(usual_handler);  // What a job's code lets escape is a crash.
+    return TaskMain();
+  }
   if (role == kMasterRole) return MasterMain(ServeLivePage);
   if (role == kWorkerRole) return WorkerMain();
   if (role == kSparkTaskRole) return SparkExecutorMain({words.begin() + 1, words.end()});

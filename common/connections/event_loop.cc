@@ -109,6 +109,11 @@ struct EventLoop::State {
 
   ~State() { background.stop(); }
 
+  void FinishBackground() {
+    keeps_background.reset();
+    threads.clear();
+  }
+
   // Returns false if there is none, as under a limit on memory or on processes.
   bool StartThreads() {
     try {
@@ -126,9 +131,13 @@ EventLoop::~EventLoop() = default;
 
 void EventLoop::Run() {
   const auto keep_running = asio::make_work_guard(state_->context);
-  state_->context.run();
-  state_->keeps_background.reset();
-  state_->threads.clear();
+  try {
+    state_->context.run();
+  } catch (...) {
+    state_->FinishBackground();  // The work may use what the caller is about to destroy.
+    throw;
+  }
+  state_->FinishBackground();
 }
 
 void EventLoop::Stop() { state_->context.stop(); }

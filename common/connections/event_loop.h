@@ -36,7 +36,7 @@ class EventLoop {
   EventLoop();
   ~EventLoop();
 
-  // Returns after Stop, once the background work has ended.
+  // Returns after Stop, or throws what a callback threw, once the background work has ended.
   void Run();
   void Stop();
 

@@ -57,8 +57,8 @@ struct Passed {
   uint32_t places = 0;    // Of a decimal.
   bool is_given = false;  // Whether the user gave the kind.
   bool is_key = false;
-  bool is_sorted = false;  // If so, the maps have checked its cells.
-  bool opens_key = false;  // If so, its cell is read from there, and is not written twice.
+  bool is_sorted = false;   // If so, the maps have checked its cells.
+  bool opens_key = false;   // If so, its cell is read from there, and is not written twice.
   std::string ambiguity{};  // Why it is text, if a flag could have made it numbers or dates.
 };
 

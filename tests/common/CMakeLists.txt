@@ -1,3 +1,3 @@
 faro_add_test(common unit
-  SOURCES process_test.cc text_test.cc wire_test.cc
+  SOURCES event_loop_test.cc process_test.cc text_test.cc wire_test.cc
   LIBRARIES faro_connections faro_processes faro_protocol)

@@ -52,11 +52,11 @@ class FailingCallsTest(WorkbenchTest):
                 right = self.read_all("out")
                 self.assertNotEqual(right, OLD)
                 count = min(calls, int(os.environ.get("FAIL_CALLS", "8")))
-                for call in sorted(choose(range(1, calls + 1), count)):
-                    done, _ = self.run_failing(job, kind, call)
-                    tries += 1
-                    failures += done.returncode != 0
-                    with self.subTest(job=job, kind=kind, call=call, said=done.stderr):
+                for call in sorted({1, *choose(range(1, calls + 1), count)}):
+                    with self.subTest(job=job, kind=kind, call=call):
+                        done, _ = self.run_failing(job, kind, call)
+                        tries += 1
+                        failures += done.returncode != 0
                         self.check(done, right)
                     for leftover in [*self.scratch.iterdir(), *self.folder.glob(".*")]:
                         shutil.rmtree(leftover)
@@ -64,7 +64,7 @@ class FailingCallsTest(WorkbenchTest):
         self.assertGreater(failures, 0)
 
     def check(self, done, right):
-        self.assertIn(done.returncode, [0, 1])
+        self.assertIn(done.returncode, [0, 1], done.stderr)
         if done.returncode == 0:
             self.assertEqual(self.read_all("out"), right)
         else:
