@@ -31,7 +31,7 @@ std::vector<std::unique_ptr<ArrowLink::Program>>& ArrowLink::Idle() {
 
 void ArrowLink::EndIdle() { Idle().clear(); }
 
-ArrowLink::ArrowLink() {
+ArrowLink::ArrowLink(std::string_view needed_by) {
   if (!Idle().empty()) {
     program_ = std::move(Idle().back());
     Idle().pop_back();
@@ -39,7 +39,8 @@ ArrowLink::ArrowLink() {
   }
   if (!exists(ArrowProgram())) {
     throw FatalError(
-        "this build of Faro lacks its part for Parquet and S3, which needs Apache Arrow",
+        fmt::format("{} needs the part of Faro for Parquet and S3, which this build lacks",
+                    needed_by),
         "in Faro's source folder, run scripts/add-parquet; then install or package it "
         "again if you did");
   }

@@ -12,7 +12,7 @@ namespace faro {
 class ArrowLink {
  public:
   // If this build has none, or its libraries are missing, the error says how to get them.
-  ArrowLink();
+  explicit ArrowLink(std::string_view needed_by = "this job");
   ArrowLink(const ArrowLink&) = delete;
   ArrowLink& operator=(const ArrowLink&) = delete;
   ~ArrowLink();

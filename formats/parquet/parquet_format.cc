@@ -135,7 +135,7 @@ class ParquetSink final : public TypedSink {
 
 std::optional<Shape> DetectParquet(const TableFile& file, const TableOptions& options,
                                    const std::set<std::string>& /*expected*/) {
-  auto [names, types] = raw::Decode<protocol::Description>(ArrowLink().Call(
+  auto [names, types] = raw::Decode<protocol::Description>(ArrowLink(file.path).Call(
       Code::kDescribe, raw::Encode(protocol::Reading{StoredVersion(file.path), options.memory})));
   if (names.empty()) return std::nullopt;
   const auto width = static_cast<uint32_t>(names.size());

@@ -249,10 +249,8 @@ class Parquet(TableTest):
         (bare / "lib/faro").mkdir(parents=True)
         shutil.copy(FARO, bare)
         shutil.copy(FARO.parent / "lib/faro/group.so", bare / "lib/faro")
-        self.assertIn(
-            "scripts/add-parquet",
-            self.command(bare / "faro", "group", self.name, status=1).stderr,
-        )
+        said = self.command(bare / "faro", "group", self.name, status=1).stderr
+        self.assert_says(said, f"{self.name} needs", "scripts/add-parquet")
 
 
 if __name__ == "__main__":

@@ -96,9 +96,10 @@ class PackageTest(WorkbenchTest):
     def test_no_file_names_the_checkout(self):
         files = [file for file in self.tree.rglob("*") if file.is_file()]
         self.assertGreater(len(files), 50)
-        self.assertEqual(
-            [file for file in files if bytes(ROOT) + b"/" in file.read_bytes()], []
-        )
+        # A checkout at /faro is not what lib/faro/ names.
+        start_of_path = rb"(-[IL]|(?<![\w./~}-]))"
+        checkout = re.compile(start_of_path + re.escape(bytes(ROOT)) + b"/")
+        self.assertEqual([f for f in files if checkout.search(f.read_bytes())], [])
 
     def test_the_manual_and_the_completion_have_the_options_of_help(self):
         manual = (self.tree / "share/man/man1/faro.1").read_text().replace("\\-", "-")
