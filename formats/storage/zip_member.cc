@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "common/errors/error.h"
@@ -14,13 +15,15 @@
 namespace faro {
 namespace {
 
-// The names of the first few files. It leaves the archive at the first.
-std::vector<std::string> ListFiles(unzFile archive) {
+// The names of the first few files, unless the list is damaged. It leaves the archive at the first.
+std::optional<std::vector<std::string>> ListFiles(unzFile archive) {
   constexpr size_t kMostListed = 50;
   std::vector<std::string> names;
   unz64_file_pos first{};
-  for (int status = unzGoToFirstFile(archive); status == UNZ_OK && names.size() < kMostListed;
-       status = unzGoToNextFile(archive)) {
+  unz_global_info64 whole{};
+  if (unzGetGlobalInfo64(archive, &whole) != UNZ_OK) return std::nullopt;
+  for (uint64_t entry = 0; entry < whole.number_entry && names.size() < kMostListed; ++entry) {
+    if ((entry == 0 ? unzGoToFirstFile : unzGoToNextFile)(archive) != UNZ_OK) return std::nullopt;
     std::array<char, 512> text{};
     unzGetCurrentFileInfo64(archive, nullptr, text.data(), text.size() - 1, nullptr, 0, nullptr, 0);
     const std::string name = text.data();
@@ -51,7 +54,9 @@ struct ZipMember::Stream {
       self.offset = distance + (origin == ZLIB_FILEFUNC_SEEK_CUR   ? self.offset
                                 : origin == ZLIB_FILEFUNC_SEEK_END ? self.size
                                                                    : 0);
-      return 0L;
+      if (self.offset <= self.size) return 0L;
+      self.offset = self.size;
+      return -1L;
     };
     calls.zclose_file = calls.zerror_file = [](void*, void*) { return 0; };
     return unzOpen2_64(this, &calls);
@@ -81,12 +86,12 @@ ZipMember::~ZipMember() = default;
 ZipMember::ZipMember(const File& file)
     : stream_(std::make_unique<Stream>(Stream{file})), archive_(stream_->Open(), unzClose) {
   const std::string& name = file.Path().native();
+  const auto listed = archive_ ? ListFiles(archive_.get()) : std::nullopt;
   stream_->Check();
-  if (!archive_)
+  if (!listed)
     throw FatalError(name + " is a zip archive that is truncated or damaged",
                      "get the file again; `unzip -t` checks it");
-  const std::vector<std::string> files = ListFiles(archive_.get());
-  stream_->Check();
+  const std::vector<std::string>& files = *listed;
   if (std::ranges::count(files, "[Content_Types].xml") + std::ranges::count(files, "mimetype") !=
       0) {
     throw FatalError(
