@@ -48,8 +48,17 @@ fs::path JobStorage::FolderOf(JobId job) const {
 std::unique_ptr<ActiveJob> JobStorage::Open(proto::AcceptedJob accepted,
                                             proto::FinishedSteps finished) const {
   const fs::path folder = FolderOf(accepted.id());
-  return std::make_unique<ActiveJob>(std::move(accepted), folder,
-                                     store_ != nullptr ? folder : fs::path(), std::move(finished));
+  const fs::path stage = IsObjectUrl(accepted.destination().path())
+                             ? fs::path()
+                             : FolderStage::FolderFor(accepted.destination());
+  scratch_.NoteStage(accepted.id(), stage);  // First, in case this process dies in making it.
+  try {
+    return std::make_unique<ActiveJob>(
+        std::move(accepted), folder, store_ != nullptr ? folder : fs::path(), std::move(finished));
+  } catch (const std::exception&) {
+    FolderStage::SweepIfAbandoned(stage);
+    throw;
+  }
 }
 
 std::unique_ptr<ActiveJob> JobStorage::Admit(JobId id, const proto::JobSpec& spec,
@@ -62,7 +71,6 @@ std::unique_ptr<ActiveJob> JobStorage::Admit(JobId id, const proto::JobSpec& spe
     Capture(spec, FolderOf(id), store_ != nullptr ? Disk::kCluster : Disk::kScratch,
             store_ != nullptr);
     job = Open(std::move(accepted));
-    scratch_.NoteStage(id, job->Stage().Folder());
     objects::Disconnect();
     if (store_ == nullptr) return job;
     proto::JournalRecord record;
@@ -90,7 +98,6 @@ std::unique_ptr<ActiveJob> JobStorage::Resume(JobHistory::Unfinished unfinished,
       accepted.mutable_spec()->clear_faults();
       accepted.mutable_spec()->clear_chaos_seed();
       job = Open(std::move(accepted), std::move(unfinished.finished_steps));
-      scratch_.NoteStage(result.id(), job->Stage().Folder());
       return job;
     }
     result.add_incidents("the master died in the commit, which its successor finished");

@@ -16,7 +16,7 @@ class FolderStage final : public OutputStage {
   // stage the job's even while no process holds the lock. It is emptied of all but `kept_steps`.
   FolderStage(proto::Destination destination, const fs::path& claim, uint32_t kept_steps = 0);
 
-  fs::path Folder() const override { return folder_; }
+  fs::path Folder() const { return folder_; }
   fs::path AttemptFolder(AttemptId attempt) const override;
   void Direct(proto::TaskSpec& task) const override {
     task.set_output_folder(AttemptFolder(task.attempt()));

@@ -16,7 +16,6 @@ class ObjectStage final : public OutputStage {
   // It finishes a commit that another job left half done. `folder` is for files of its own.
   ObjectStage(const proto::AcceptedJob& job, const fs::path& folder);
 
-  fs::path Folder() const override { return IsForDisk() ? local_->Folder() : ""; }
   fs::path AttemptFolder(AttemptId /*attempt*/) const override { return {}; }
   void Direct(proto::TaskSpec& task) const override;
   fs::path InputList() const override { return folder_ / "inputs"; }

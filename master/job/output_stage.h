@@ -28,8 +28,7 @@ class OutputStage {
 
   virtual ~OutputStage() = default;
 
-  // Both are empty if they are on no disk. They do not block.
-  virtual fs::path Folder() const = 0;
+  // Empty if it is on no disk. It does not block.
   virtual fs::path AttemptFolder(AttemptId attempt) const = 0;
 
   // Tells an attempt, whose number and step are set, where to write. It does not block.

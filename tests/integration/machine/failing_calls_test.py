@@ -58,6 +58,10 @@ class FailingCallsTest(WorkbenchTest):
                         tries += 1
                         failures += done.returncode != 0
                         self.check(done, right)
+                        if kind == "new" and any(self.scratch.iterdir()):
+                            # Clearing up needs memory too, so it falls to the next job.
+                            self.run_failing(job, kind, 0)
+                        self.assert_nothing_left()
                     for leftover in [*self.scratch.iterdir(), *self.folder.glob(".*")]:
                         shutil.rmtree(leftover)
         print(f"{tries} calls were failed, and {failures} of them failed the job")
@@ -75,7 +79,6 @@ class FailingCallsTest(WorkbenchTest):
         deadline = time.monotonic() + 10
         while self.processes() and time.monotonic() < deadline:
             time.sleep(0.01)
-        self.assert_nothing_left()
 
 
 if __name__ == "__main__":

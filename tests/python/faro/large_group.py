@@ -21,11 +21,9 @@ class LargeGroup(PackageTest):
         rows = f'for (i = {ROWS} - 1; i >= 0; i--) print "a," i "," i * 7 % {ROWS}'
         self.shell(f"""awk 'BEGIN {{ print "k,t,v"; {rows} }}' > t.csv""")
         began = time.monotonic()
-        early, last = (
-            faro.read("t.csv", memory="64M")
-            .group_by("k", sort="t")
-            .apply(walk, ["key", "rows", "kib"])
-        )
+        groups = faro.read("t.csv", memory="64M").group_by("k", sort="t")
+        with self.assertWarnsRegex(faro.FaroWarning, "one group holds most"):
+            early, last = groups.apply(walk, ["key", "rows", "kib"])
         print(f"{time.monotonic() - began:.1f} s: {early}, {last}")
         self.assertEqual(last.rows, ROWS)
         self.assertLess(last.kib, early.kib + 2048)
