@@ -166,6 +166,11 @@ class WorkbenchTest(unittest.TestCase):
         started = self.faro(f"cluster start --workers 2 --owner {os.getpid()}")
         return re.search(r"^job page: (\S+)$", started.stdout, re.MULTILINE)[1]
 
+    def need_system_libraries(self):
+        """Skips the test for a build that is bound to another prefix, such as conda's."""
+        if re.search(r"R(UN)?PATH +/", self.command("objdump", "-p", FARO).stdout):
+            self.skipTest("this build's libraries are not the system's")
+
     def processes(self):
         """The ids of the live processes that came from this test."""
         mark = to_bytes(f"TMPDIR={self.scratch}\0")

@@ -33,6 +33,7 @@ class BundleTest(WorkbenchTest):
         return re.findall(r"=> (/.*) \(0x", listing)
 
     def test_on_an_older_glibc_it_uses_no_library_of_the_hosts(self):
+        self.need_system_libraries()
         folder = self.unpack("2.17")
         for program in filter(
             lambda path: path.exists(),

@@ -38,11 +38,19 @@ std::atomic<int64_t>* MapCounter() {
   return reinterpret_cast<std::atomic<int64_t>*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+// A static with an initialiser has a lock, which a child that was forked meanwhile would wait on
+// for ever. Here two threads may both call `make`.
+template <class Value>
+Value Cached(std::atomic<Value>& cache, auto make) {
+  if (cache.load() == nullptr) cache = make();
+  return cache;
+}
+
 bool Fails(const char* kind, int error = EIO) {
   const char* wanted = std::getenv("FAIL_KIND");
   if (wanted == nullptr || std::strcmp(wanted, kind) != 0) return false;
-  static std::atomic<int64_t>* const kCounter = MapCounter();
-  if (++*kCounter != Setting("FAIL_AT")) return false;
+  static constinit std::atomic<std::atomic<int64_t>*> counter = nullptr;
+  if (++*Cached(counter, MapCounter) != Setting("FAIL_AT")) return false;
   if (const long seconds = Setting("FAIL_SECONDS"))
     return ::sleep(static_cast<unsigned>(seconds)) != 0;
   errno = Setting("FAIL_ERRNO") != 0 ? static_cast<int>(Setting("FAIL_ERRNO")) : error;
@@ -56,11 +64,13 @@ using Call = Word (*)(Word, Word, Word, Word, Word, Word);
 }  // namespace
 
 // Each of these takes at most six integers or pointers, which are passed on as they came.
-#define MAY_FAIL(name, condition, failure)                                           \
-  extern "C" Word Instead_##name(Word, Word, Word, Word, Word, Word) __asm__(#name); \
-  Word Instead_##name(Word a, Word b, Word c, Word d, Word e, Word f) {              \
-    static const auto real = reinterpret_cast<Call>(::dlsym(RTLD_NEXT, #name));      \
-    return (condition) ? (failure) : real(a, b, c, d, e, f);                         \
+#define MAY_FAIL(name, condition, failure)                                               \
+  extern "C" Word Instead_##name(Word, Word, Word, Word, Word, Word) __asm__(#name);     \
+  Word Instead_##name(Word a, Word b, Word c, Word d, Word e, Word f) {                  \
+    static constinit std::atomic<Call> found = nullptr;                                  \
+    const Call real =                                                                    \
+        Cached(found, [] { return reinterpret_cast<Call>(::dlsym(RTLD_NEXT, #name)); }); \
+    return (condition) ? (failure) : real(a, b, c, d, e, f);                             \
   }
 
 MAY_FAIL(mmap, Fails("mmap", ENOMEM), -1)

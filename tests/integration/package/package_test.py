@@ -123,6 +123,7 @@ class PackageTest(WorkbenchTest):
             )
 
     def test_the_deb_depends_on_each_library_that_faro_links(self):
+        self.need_system_libraries()
         version = self.as_user("faro --version").split()[1]
         self.assertEqual(
             self.as_user(f"dpkg-deb --field {self.deb} Version").strip(), version
