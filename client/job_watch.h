@@ -7,34 +7,9 @@
 #include "client/master_link.h"
 #include "client/page/report_file.h"
 #include "client/report.h"
+#include "common/connections/interrupts.h"
 
 namespace faro {
-
-// While this exists, the given signals are held back until they are taken.
-class Interrupts {
- public:
-  explicit Interrupts(std::initializer_list<int> signals);
-  Interrupts(const Interrupts&) = delete;
-  Interrupts& operator=(const Interrupts&) = delete;
-  // If it took one, the process now ends by that signal, so that a shell's loop ends too.
-  ~Interrupts();
-
-  // From now on, one ends the process at once.
-  void Release();
-
-  // Waits until `fd` can be read, or a signal comes. Returns true for a signal.
-  bool Await(int fd) { return Poll(fd, -1); }
-
-  // Takes a signal if one has come.
-  bool Pending() { return Poll(-1, 0); }
-
- private:
-  bool Poll(int fd, int timeout_ms);
-
-  sigset_t before_{};
-  Fd signals_;
-  int taken_ = 0;
-};
 
 using OnProgress = std::function<void(const proto::JobStatus&)>;
 

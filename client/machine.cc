@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
 #include "common/errors/error.h"
 #include "common/errors/stated_limits.h"
@@ -27,22 +28,44 @@ fs::path DefaultScratch() {
   return fs::absolute(Environment("TMPDIR", spares_memory ? "/var/tmp" : "/tmp"));
 }
 
+// The number in a cgroup's file. With no limit, it has "max" or -1, or there is no such file.
+std::optional<uint64_t> LimitIn(const fs::path& file, int field = 0) {
+  std::ifstream fields(file);
+  int64_t number = 0;
+  for (int i = 0; i <= field; ++i) fields >> number;
+  return fields && number > 0 ? std::optional(static_cast<uint64_t>(number)) : std::nullopt;
+}
+
+void Lower(std::optional<uint64_t>& limit, std::optional<uint64_t> other) {
+  if (other) limit = std::min(limit.value_or(UINT64_MAX), *other);
+}
+
+std::optional<uint64_t> CoresFor(std::optional<uint64_t> quota, std::optional<uint64_t> period) {
+  return quota && period ? std::optional((*quota + *period - 1) / *period) : std::nullopt;
+}
+
+// Each version of cgroups has its own names for the files.
+void ApplyLimitsOf(const fs::path& group, Allowance& allowance) {
+  Lower(allowance.cores, CoresFor(LimitIn(group / "cpu.max"), LimitIn(group / "cpu.max", 1)));
+  Lower(allowance.cores,
+        CoresFor(LimitIn(group / "cpu.cfs_quota_us"), LimitIn(group / "cpu.cfs_period_us")));
+  Lower(allowance.memory, LimitIn(group / "memory.max"));
+  Lower(allowance.memory, LimitIn(group / "memory.limit_in_bytes"));
+}
+
 }  // namespace
 
 Allowance AllowanceOf(std::string_view membership, const fs::path& root) {
   Allowance allowance;
-  const size_t line = membership.find("0::/");
-  if (line == std::string_view::npos) return allowance;
-  fs::path group = membership.substr(line + 4, membership.find('\n', line) - line - 4);
-  for (bool is_root = false; !is_root; group = group.parent_path()) {
-    is_root = group.empty();
-    // With no limit, each has "max".
-    if (uint64_t quota = 0, period = 0;
-        std::ifstream(root / group / "cpu.max") >> quota >> period && period != 0)
-      allowance.cores =
-          std::min(allowance.cores.value_or(UINT64_MAX), (quota + period - 1) / period);
-    if (uint64_t bytes = 0; std::ifstream(root / group / "memory.max") >> bytes)
-      allowance.memory = std::min(allowance.memory.value_or(UINT64_MAX), bytes);
+  std::istringstream lines{std::string(membership)};
+  // Version 1 has a folder for each list of controllers, and version 2 an empty list.
+  for (std::string id, controllers, path;
+       std::getline(std::getline(std::getline(lines, id, ':'), controllers, ':'), path);) {
+    // In a container the top folder may be its own group, whatever the path says.
+    for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
+      ApplyLimitsOf(root / controllers / group, allowance);
+      if (group.empty()) break;
+    }
   }
   return allowance;
 }

@@ -12,7 +12,7 @@ struct Allowance {
   std::optional<uint64_t> memory;
 };
 
-// `membership` is as /proc/self/cgroup has it, and `root` is where cgroup v2 is mounted.
+// `membership` is as /proc/self/cgroup has it, and `root` is where cgroups are mounted.
 Allowance AllowanceOf(std::string_view membership, const fs::path& root);
 
 // The workers and the memory that fit, around those of `given` that are set.

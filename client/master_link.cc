@@ -27,8 +27,7 @@ StartedMaster::StartedMaster(const proto::MasterConfig& config, int error_output
                                                      : config.defaults().workers());
   {
     auto [ours, theirs] = MakeSocketPair();
-    lifeline = Channel(std::move(ours));
-    lifeline.Send(config);
+    lifeline.emplace(std::move(ours)).Send(config);
     process = std::make_unique<Child>(SpawnOptions{
         .program = OwnProgram(),
         .arguments = {kMasterRole},
@@ -37,7 +36,7 @@ StartedMaster::StartedMaster(const proto::MasterConfig& config, int error_output
         .grouping = config.folder().empty() ? kOwnGroup : kOwnSession});
   }
   proto::MasterReady ready;
-  if (!lifeline.Receive(ready)) throw FatalError("the master " + process->Wait().Describe());
+  if (!lifeline->Receive(ready)) throw FatalError("the master " + process->Wait().Describe());
   if (ready.has_problem()) {
     process->Wait();
     throw ProblemError(ready.problem());

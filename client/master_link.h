@@ -15,7 +15,7 @@ struct StartedMaster {
   // Throws Error.
   StartedMaster(const proto::MasterConfig& config, int error_output);
 
-  Channel lifeline{Fd()};  // A private cluster stops when this closes.
+  std::optional<Channel> lifeline;  // A private cluster stops when this closes.
   std::unique_ptr<Child> process;
   fs::path folder;
 };

@@ -9,7 +9,7 @@ PrivateCluster::PrivateCluster(const proto::MasterConfig& config) : master_(conf
 }
 
 PrivateCluster::~PrivateCluster() {
-  master_.lifeline.Release();
+  master_.lifeline.reset();
   if (master_.process->Wait().Succeeded()) return;
   // The master died, so its clearing up falls to us.
   EndOrphans();

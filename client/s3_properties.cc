@@ -1,34 +1,34 @@
 #include "client/s3_properties.h"
 
+#include <fmt/format.h>
+
 #include <cstdlib>
 
 #include "common/hadoop/config_values.h"
+#include "common/hadoop/s3a.h"
+#include "common/processes/process.h"
 
 namespace faro {
 
 bool UseS3Properties(const streaming::Properties& properties) {
-  const auto given = [&](const char* name) {
-    return std::string(
-        streaming::Trimmed(streaming::TextOf(properties, std::string("fs.s3a.") + name)));
-  };
-  std::string endpoint = given("endpoint");
-  if (!endpoint.empty() && endpoint.find("://") == std::string::npos)
-    endpoint.insert(0, given("connection.ssl.enabled") == "false" ? "http://" : "https://");
-  if (!given("access.key").empty()) ::unsetenv("AWS_SESSION_TOKEN");  // It is another key's.
-  bool has_any = false;
-  for (const auto& [variable, value] : {std::pair("AWS_ACCESS_KEY_ID", given("access.key")),
-                                        {"AWS_SECRET_ACCESS_KEY", given("secret.key")},
-                                        {"AWS_SESSION_TOKEN", given("session.token")},
-                                        {"AWS_REGION", given("endpoint.region")},
-                                        {"AWS_ENDPOINT_URL_S3", endpoint}}) {
-    if (!value.empty()) has_any = ::setenv(variable, value.c_str(), 1) == 0;
+  std::string lines;
+  for (const auto& [property, text] : properties) {
+    if (!property.starts_with(s3a::kPrefix)) continue;
+    const std::string name = property.substr(s3a::kPrefix.size());
+    std::string value(streaming::Trimmed(text));
+    std::ranges::replace(value, '\n', ' ');
+    if (!value.empty() && s3a::BearsOnAccess(name, value))
+      lines += fmt::format("{}={}\n", name, value);
   }
-  return has_any;
+  if (lines.empty()) return false;
+  ::setenv(s3a::kVariable, (Environment(s3a::kVariable) + lines).c_str(), 1);
+  return true;
 }
 
 bool IsS3Secret(std::string_view name) {
-  return name.find("fs.s3a.") != std::string_view::npos &&
-         (name.ends_with(".key") || name.ends_with(".token") || name.ends_with(".password"));
+  return name.find(s3a::kPrefix) != std::string_view::npos &&
+         (name.ends_with(".key") || name.ends_with("-key") || name.ends_with(".token") ||
+          name.ends_with(".password"));
 }
 
 }  // namespace faro

@@ -1,5 +1,10 @@
 # scripts/setup installs all of these.
 find_package(Boost 1.81 REQUIRED CONFIG)
+# Boost.Process v2 was only headers until it became a library of its own.
+if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
+  find_package(Boost REQUIRED CONFIG COMPONENTS process)
+  set(FARO_BOOST_PROCESS Boost::process)
+endif()
 find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

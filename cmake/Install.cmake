@@ -47,7 +47,7 @@ install(CODE "set(programs $<TARGET_FILE:faro> $<TARGET_FILE:faro_job_group> $<T
 install(SCRIPT cmake/InstallRuntime.cmake COMPONENT runtime EXCLUDE_FROM_ALL)
 install(DIRECTORY ${built}/share/man ${built}/share/bash-completion DESTINATION share)
 install(DIRECTORY docs examples DESTINATION share/doc/faro)
-install(FILES LICENSE README.md DESTINATION share/doc/faro)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/faro)
 install(FILES docs/licences.md DESTINATION share/doc/faro RENAME copyright)
 
 set(CPACK_GENERATOR DEB TGZ)

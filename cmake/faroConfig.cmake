@@ -7,5 +7,6 @@ include(${CMAKE_CURRENT_LIST_DIR}/FaroAddJob.cmake)
 
 find_package(GTest QUIET)
 if(GTest_FOUND)
+  find_package(Boost QUIET CONFIG OPTIONAL_COMPONENTS process) # For its launcher, from Boost 1.86.
   include(${CMAKE_CURRENT_LIST_DIR}/faroTestingTargets.cmake OPTIONAL)
 endif()

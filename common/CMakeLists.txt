@@ -15,10 +15,10 @@ block()
 endblock()
 target_compile_definitions(faro_files PRIVATE $<$<BOOL:${FARO_XXHASH_DISPATCHES}>:FARO_XXHASH_DISPATCHES>)
 
-# It is installed with the test fixture, so it links nothing.
-faro_add_library(faro_processes common/processes processes/process.cc)
+# It is installed with the test fixture, so it links nothing else of Faro's.
+faro_add_library(faro_processes common/processes processes/launcher.cc processes/process.cc)
 faro_offer(faro_processes PUBLIC common/files/fd.h)
-target_link_libraries(faro_processes PRIVATE $<BUILD_INTERFACE:faro_errors>)
+target_link_libraries(faro_processes PRIVATE $<BUILD_INTERFACE:faro_errors> ${FARO_BOOST_PROCESS})
 
 # Users' commands, as a task runs them.
 faro_add_library(faro_commands common/commands commands/piped_process.cc commands/reporter.cc)
@@ -39,6 +39,7 @@ faro_add_library(faro_connections common/connections
   connections/connection.cc
   connections/event_loop.cc
   connections/frame.cc
+  connections/interrupts.cc
   connections/token.cc
   connections/token_listener.cc)
 target_link_libraries(faro_connections PUBLIC faro_files faro_proto fmt::fmt PRIVATE Threads::Threads)

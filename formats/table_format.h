@@ -164,8 +164,10 @@ struct TableFormat {
   // With `opens_file` it writes the headings. A long cell may wait in the scratch folder.
   std::unique_ptr<Sink> (*write)(ByteSink& out, const TableStyle& style, bool opens_file,
                                  const std::string& scratch_folder) = nullptr;
-  // Makes one file of the parts that were written for it. If it is null, they are concatenated.
-  void (*join)(const std::vector<fs::path>& parts, const fs::path& file) = nullptr;
+  // Makes one file of the parts that were written for it, and leaves them, so that it can be tried
+  // again. If it is null, they are concatenated.
+  void (*join)(const std::vector<fs::path>& parts, const fs::path& file,
+               const Checkpoint& checkpoint) = nullptr;
 };
 
 std::span<const TableFormat> TableFormats();

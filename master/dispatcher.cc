@@ -105,7 +105,7 @@ void Dispatcher::OnLost(WorkerId worker, const std::string& how) {
   running_.erase(worker);
   for (const auto& [id, job] : jobs_) job->Count("Lost workers");
   Feed(event::WorkerLost{worker});
-  for (const auto& [job, maps] : std::exchange(lost_maps_, {})) {
+  for (const auto& [job, maps] : std::exchange(undone_, {})) {
     if (Find(job) == nullptr) continue;
     Tell(job, worker,
          fmt::format("the output of {} was lost with worker {}, to be made again",
@@ -140,8 +140,13 @@ void Dispatcher::OnResult(WorkerId worker, const proto::TaskResult& result) {
                                  job != nullptr && attempt.task.kind == TaskKind::kPlan
                                      ? job->Tasks().MapCount(result)
                                      : 0,
-                                 static_cast<uint32_t>(result.reducers())},
+                                 static_cast<uint32_t>(result.reducers()), result.output_digest()},
          result);
+    if (const auto reduces = undone_.extract(attempt.task.job); reduces && Find(attempt.task.job)) {
+      Tell(attempt.task.job, worker,
+           fmt::format("{} gave other output when it ran again, so {} had to start again",
+                       job->NameOf(attempt.task), Plural(reduces.mapped(), "reduce task")));
+    }
   }
 }
 
@@ -230,8 +235,8 @@ void Dispatcher::Do(const action::Retry& retry, const proto::TaskResult& result)
   job.Count("Retried tasks");
   const std::string news = fmt::format("{} was run again: {}", NameOf(attempt),
                                        Explain(job, attempt, retry.cause, result).message());
-  if (had_finished && retry.cause == Cause::kWorkerLost) {
-    ++lost_maps_[attempt.task.job];
+  if ((had_finished && retry.cause == Cause::kWorkerLost) || retry.cause == Cause::kInputChanged) {
+    ++undone_[attempt.task.job];
     Log(attempt.task.job, news);
   } else {
     Tell(attempt.task.job, attempt.worker, news);
@@ -272,6 +277,8 @@ proto::Problem Dispatcher::Explain(const ActiveJob& job, const Attempt& attempt,
   if (cause == Cause::kWorkerLost) problem.set_message("its worker was lost");
   if (cause == Cause::kPreempted) problem.set_message("another job needed its worker");
   if (cause == Cause::kOutputLost) problem.set_message("a reducer could not get its output whole");
+  if (cause == Cause::kInputChanged)
+    problem.set_message("a map that it had read gave other output");
   if (cause == Cause::kTimedOut) {
     BlameTimeout(job.Spec().task_timeout_ms(), problem);
     const proto::Heartbeat& last = running_.at(attempt.worker).heartbeat;

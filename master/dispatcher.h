@@ -85,7 +85,7 @@ class Dispatcher final : public WorkerPool::Listener {
   std::map<JobId, ActiveJob*> jobs_;
   std::map<WorkerId, Running> running_;
   std::map<JobId, proto::Problem> over_limit_;  // To fail once this event's actions are done.
-  std::map<JobId, uint64_t> lost_maps_;         // Finished ones, to tell of in one incident.
+  std::map<JobId, uint64_t> undone_;  // Tasks that this event set back, to tell of in one incident.
   WorkerPool pool_;
 };
 

@@ -145,6 +145,27 @@ proto::JobList JobLifecycle::List() const {
 
 void JobLifecycle::OnTasksEnded(JobId job, std::optional<proto::Problem> failure) {
   Entry& entry = entries_.at(job);
+  if (!entry.job->HasSeveralSteps()) {
+    EndStep(entry, std::move(failure));
+    return;
+  }
+  Pause(entry, State::kBetweenSteps);
+  const auto news = std::make_shared<std::optional<std::string>>();
+  loop_.InBackground(
+      [this, &entry, news, failed = failure.has_value()] {
+        *news = storage_.StartAgainIfFilesAreLost(*entry.job, failed);
+      },
+      [this, job, &entry, news, failure](const std::exception_ptr& thrown) {
+        if (*news) {
+          OnIncident(job, **news);
+          Begin(entry);
+        } else {
+          EndStep(entry, thrown ? ProblemOf(thrown) : failure);
+        }
+      });
+}
+
+void JobLifecycle::EndStep(Entry& entry, std::optional<proto::Problem> failure) {
   if (failure || entry.job->IsLastStep()) {
     const JobStatus::State state = failure ? JobStatus::FAILED : JobStatus::SUCCEEDED;
     End(entry, state, std::move(failure));
@@ -154,7 +175,7 @@ void JobLifecycle::OnTasksEnded(JobId job, std::optional<proto::Problem> failure
   loop_.InBackground([this, &entry] { storage_.BeginNextStep(*entry.job); },
                      [this, &entry](const std::exception_ptr& thrown) {
                        if (thrown) {
-                         End(entry, JobStatus::FAILED, ProblemOf(thrown));
+                         OnTasksEnded(entry.status.id(), ProblemOf(thrown));
                        } else {
                          Begin(entry);
                        }
@@ -178,7 +199,10 @@ void JobLifecycle::End(Entry& entry, JobStatus::State state,
     result->add_incidents(fmt::format("and {} more", entry.incidents - kMostIncidents));
   }
   loop_.InBackground(
-      [this, &entry, result] { storage_.Conclude(*entry.job, entry.timeline, *result); },
+      [this, &entry, result] {
+        storage_.Conclude(*entry.job, entry.timeline, *result,
+                          [&] { return entry.kill_wanted.load(); });
+      },
       [this, &entry, result](const std::exception_ptr&) { Announce(entry, *result); });
 }
 

@@ -1,6 +1,8 @@
 // The life of each job, from its submission to its result.
 #pragma once
 
+#include <atomic>
+
 #include "master/dispatcher.h"
 #include "master/job_storage.h"
 
@@ -32,7 +34,7 @@ class JobLifecycle final : public Dispatcher::Observer {
   // have ended.
   void View(JobId job, std::function<void(const proto::Reply&)> answer);
 
-  // Does nothing once the job has begun to commit.
+  // Stops anything but the commit itself, which is the rename or, on S3, the completing of uploads.
   void Kill(JobId job);
 
   // The history and the unfinished jobs, by ID, without counters and the like.
@@ -54,8 +56,8 @@ class JobLifecycle final : public Dispatcher::Observer {
 
   struct Entry {
     State state = State::kAdmitting;
-    bool kill_wanted = false;
-    std::unique_ptr<ActiveJob> job;  // The background's alone, except while kRunning.
+    std::atomic<bool> kill_wanted = false;  // The background reads it too.
+    std::unique_ptr<ActiveJob> job;         // The background's alone, except while kRunning.
     proto::JobStatus status;
     std::string timeline;  // Encoded, for the states after kRunning.
     size_t incidents = 0;
@@ -64,6 +66,7 @@ class JobLifecycle final : public Dispatcher::Observer {
 
   void Resume(const JobHistory::Unfinished& unfinished);
   void Begin(Entry& entry);
+  void EndStep(Entry& entry, std::optional<proto::Problem> failure);
   void Pause(Entry& entry, State state);
   void End(Entry& entry, proto::JobStatus::State state, std::optional<proto::Problem> failure);
   void Announce(Entry& entry, const proto::JobStatus& result);

@@ -13,6 +13,8 @@ namespace {
 
 using proto::JobStatus;
 
+struct Killed : std::exception {};
+
 int64_t UnixMillis() {
   return std::chrono::duration_cast<Millis>(std::chrono::system_clock::now().time_since_epoch())
       .count();
@@ -113,6 +115,17 @@ std::unique_ptr<ActiveJob> JobStorage::Resume(JobHistory::Unfinished unfinished,
   return nullptr;
 }
 
+std::optional<std::string> JobStorage::StartAgainIfFilesAreLost(ActiveJob& job,
+                                                                bool step_failed) const {
+  auto news = job.StartAgainIfFilesAreLost(step_failed);
+  objects::Disconnect();
+  if (!news || store_ == nullptr) return news;
+  proto::JournalRecord none_finished;
+  none_finished.mutable_finished_steps()->set_job(job.Id());
+  store_->Append(none_finished);
+  return news;
+}
+
 void JobStorage::BeginNextStep(ActiveJob& job) const {
   job.BeginNextStep([this](const proto::FinishedSteps& finished) {
     proto::JournalRecord record;
@@ -122,7 +135,8 @@ void JobStorage::BeginNextStep(ActiveJob& job) const {
   objects::Disconnect();
 }
 
-void JobStorage::Conclude(ActiveJob& job, std::string_view timeline, JobStatus& status) const {
+void JobStorage::Conclude(ActiveJob& job, std::string_view timeline, JobStatus& status,
+                          const std::function<bool()>& is_killed) const {
   if (store_ != nullptr) store_->KeepTimeline(status.id(), timeline);
   bool reported = false;
   try {
@@ -130,8 +144,12 @@ void JobStorage::Conclude(ActiveJob& job, std::string_view timeline, JobStatus& 
       NoteFaultInCommit(job, status);
       job.Report(status);
       reported = true;
-      Commit(job, status);
+      Commit(job, status, [&] {
+        if (is_killed()) throw Killed();
+      });
     }
+  } catch (const Killed&) {
+    status.set_state(JobStatus::KILLED);
   } catch (const std::exception&) {
     FailWithCurrentException(status);
   }
@@ -140,9 +158,9 @@ void JobStorage::Conclude(ActiveJob& job, std::string_view timeline, JobStatus& 
   ClearUp(status.id(), &job);
 }
 
-void JobStorage::Commit(ActiveJob& job, JobStatus& status) const {
+void JobStorage::Commit(ActiveJob& job, JobStatus& status, const Checkpoint& checkpoint) const {
   proto::JournalRecord record;
-  record.mutable_committing()->set_output_inode(job.Assemble(status));
+  record.mutable_committing()->set_output_inode(job.Assemble(status, checkpoint));
   *record.mutable_committing()->mutable_status() = status;
   if (store_ != nullptr) store_->Append(record);
   if (job.Faults().KillsMasterAt(Fault::Point::kBeforeCommit)) KillMaster();

@@ -27,18 +27,20 @@ class JobStorage {
   std::unique_ptr<ActiveJob> Resume(JobHistory::Unfinished unfinished,
                                     proto::JobStatus& result) const;
 
-  // Throws Error, after which the job is to be concluded as failed.
+  // As in ActiveJob. These throw Error, after which the job is to be concluded as failed.
+  std::optional<std::string> StartAgainIfFilesAreLost(ActiveJob& job, bool step_failed) const;
   void BeginNextStep(ActiveJob& job) const;
 
   // Stores the encoded timeline, commits the job if `status` says that it succeeded, completes the
-  // status, and clears up.
-  void Conclude(ActiveJob& job, std::string_view timeline, proto::JobStatus& status) const;
+  // status, and clears up. If `is_killed` says so before the commit itself, there is none.
+  void Conclude(ActiveJob& job, std::string_view timeline, proto::JobStatus& status,
+                const std::function<bool()>& is_killed) const;
 
  private:
   fs::path FolderOf(JobId job) const;
   std::unique_ptr<ActiveJob> Open(proto::AcceptedJob accepted,
                                   proto::FinishedSteps finished = {}) const;
-  void Commit(ActiveJob& job, proto::JobStatus& status) const;
+  void Commit(ActiveJob& job, proto::JobStatus& status, const Checkpoint& checkpoint) const;
   void RecordEnd(proto::JobStatus& status) const;
   void ClearUp(JobId id, ActiveJob* job) const;
 

@@ -52,6 +52,7 @@ class ObjectStoreTest(WorkbenchTest):
         return {name.removeprefix(f"{folder}/"): self.get(name) for name in names}
 
     def uploads(self):
+        """MinIO lists by no prefix but a whole key, so this gives none."""
         found = self.store.list_multipart_uploads(Bucket=BUCKET).get("Uploads", [])
         return [each["Key"] for each in found if each["Key"].startswith(self.prefix)]
 

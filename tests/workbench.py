@@ -12,6 +12,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -51,6 +52,11 @@ def to_bytes(text):
 def to_text(data):
     """Keeps line endings, and bytes that are not UTF-8."""
     return data.decode(errors="surrogateescape")
+
+
+def state_of(pid):
+    """Its letter in ps, such as T for a process that is stopped."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
 
 
 def view_in(document):
@@ -180,6 +186,16 @@ class WorkbenchTest(unittest.TestCase):
                 if mark in path.read_bytes():
                     found.append(int(path.parent.name))
         return found
+
+    def await_process(self, is_wanted):
+        """Returns the first of those of which that holds."""
+        for _ in range(30_000):
+            for pid in self.processes():
+                with contextlib.suppress(OSError):  # It has ended.
+                    if is_wanted(pid):
+                        return pid
+            time.sleep(0.002)
+        self.fail("no such process came")
 
     def assert_nothing_left(self):
         """No process, no temporary file, and no hidden file such as a stage."""

@@ -1,10 +1,12 @@
 faro_add_library(faro_worker worker
+  check/combiner_checks.cc
   check/group_checks.cc
   check/map_checks.cc
   check/order_check.cc
   check/reduce_checks.cc
   check/sample.cc
   faults.cc
+  memory_watch.cc
   pipeline/io_planner.cc
   pipeline/map_output.cc
   pipeline/open_job.cc

@@ -5,6 +5,7 @@
 #include "common/files/installation.h"
 #include "common/protocol/problem.h"
 #include "common/text/text.h"
+#include "worker/memory_watch.h"
 #include "worker/task_main.h"
 
 namespace faro {
@@ -21,10 +22,7 @@ Fd MakeVitalsFile() {
 }
 
 Error DeathError(const ExitStatus& status, const TaskVitals& vitals) {
-  if (status.Signal() == SIGKILL) {
-    return TransientError("the task process " + status.Describe(),
-                          "if the system ran out of memory, lower --workers or --memory");
-  }
+  if (status.Signal() == SIGKILL) return TransientError("the task process " + status.Describe());
   if (status.Signal()) {
     return TransientError(fmt::format("{} crashed: it {}", vitals.Culprit(), status.Describe()));
   }
@@ -73,14 +71,16 @@ void TaskSlot::AwaitOutput() {
 // Returns false once the pipe has closed.
 bool TaskSlot::DrainOutput() {
   std::string bytes(kLogTail, '\0');
-  const ssize_t got = ::read(process_->output->Descriptor(), bytes.data(), bytes.size());
-  if (got > 0) log_.append(bytes, 0, static_cast<size_t>(got));
+  const std::optional<size_t> got = process_->output->Read(bytes);
+  log_.append(bytes, 0, got.value_or(0));
   if (log_.size() > kLogTail) log_.erase(0, StartOfCharacter(log_, log_.size() - kLogTail));
-  return got != 0;
+  return got.has_value();
 }
 
 void TaskSlot::Run(proto::TaskSpec task) {
   task_ = std::move(task);
+  peak_memory_ = 0;
+  earlier_kills_ = OutOfMemoryKills();
   try {
     if (!process_ || process_->job.value_or(task_->job()) != task_->job()) Spawn();
   } catch (const Error& error) {
@@ -111,6 +111,7 @@ proto::Heartbeat TaskSlot::Sample() {
   if (process_ && process_->child.TryWait()) OnDeath();
   proto::Heartbeat heartbeat;
   if (!task_) return heartbeat;
+  SampleMemory();
   const std::pair<uint64_t, const char*> sign(+vitals_.pulse.beats, +vitals_.pulse.line);
   heartbeat.set_attempt(task_->attempt());
   heartbeat.set_advanced(std::exchange(last_sign_, sign) != sign || vitals_.waiting);
@@ -120,6 +121,22 @@ proto::Heartbeat TaskSlot::Sample() {
     *heartbeat.mutable_line() = std::move(*line);
   }
   return heartbeat;
+}
+
+void TaskSlot::SampleMemory() {
+  if (process_ && !process_->child.TryWait())
+    peak_memory_ = std::max(peak_memory_, PeakMemoryOfTree(process_->child.Pid()));
+}
+
+// The kernel's victim may be the task process, or a program of the job's whose end failed the task.
+void TaskSlot::BlameMemory(proto::Problem& problem) const {
+  if (problem.kind() != proto::Problem::TRANSIENT || OutOfMemoryKills() == earlier_kills_) return;
+  problem.set_message(fmt::format(
+      "the system ran out of memory and killed a process, when the task held {} or more: {}",
+      FormatSize(peak_memory_), problem.message()));
+  problem.set_hint(
+      "--memory bounds Faro's own buffers, and not what the job's code keeps: have the code\n"
+      "keep less, or make room for it with fewer --workers or less --memory");
 }
 
 void TaskSlot::OnDeath() {
@@ -144,7 +161,12 @@ void TaskSlot::Fail(proto::Problem problem) {
 void TaskSlot::Finish(proto::TaskResult result) {
   if (!task_) return;
   if (process_) DrainOutput();
-  if (result.has_problem()) process_.reset();
+  SampleMemory();
+  result.mutable_tally()->set_peak_memory(peak_memory_);
+  if (result.has_problem()) {
+    BlameMemory(*result.mutable_problem());
+    process_.reset();
+  }
   const proto::TaskSpec task = *std::exchange(task_, std::nullopt);
   result.set_attempt(task.attempt());
   if (result.has_printed()) result.mutable_printed()->set_errors(log_);

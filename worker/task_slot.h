@@ -40,6 +40,8 @@ class TaskSlot {
   void Spawn();
   void AwaitOutput();
   bool DrainOutput();
+  void SampleMemory();
+  void BlameMemory(proto::Problem& problem) const;
   void OnDeath();
   void Fail(proto::Problem problem);
   void Finish(proto::TaskResult result);
@@ -53,6 +55,8 @@ class TaskSlot {
   std::unique_ptr<Process> process_;
   std::optional<proto::TaskSpec> task_;
   std::string log_;
+  uint64_t peak_memory_ = 0;
+  uint64_t earlier_kills_ = 0;  // For lack of memory, when the task started.
   std::pair<uint64_t, const char*> last_sign_;
 };
 

@@ -23,6 +23,8 @@ constexpr const char* kJavaOption = "-XX:TieredStopAtLevel=1";
 std::vector<std::string> ArgumentsFor(const Target& target, const Submission& submission) {
   std::vector<std::string> conf = {
       "spark.ui.showConsoleProgress=false",
+      // PySpark passes on the shuffle's pieces only once its process is past half of this.
+      "spark.python.worker.memory=2m",
       std::string("spark.executorEnv.JDK_JAVA_OPTIONS=") + kJavaOption};
   if (target.IsLocal()) {
     conf.push_back("spark.local.dir=" + submission.work_folder.string());
@@ -68,10 +70,10 @@ Driver::~Driver() {
   EndOrphans();
 }
 
-bool Driver::RunStep(uint32_t reducers, Interrupts& interrupts) {
+bool Driver::Order(const std::string& words, Interrupts& interrupts) {
   const fs::path reports = work_folder_ / "reports";
   RemoveTree(reports);
-  const std::string order = std::to_string(reducers) + '\n';
+  const std::string order = words + '\n';
   if (::write(orders_.Get(), order.data(), order.size()) < 0)
     throw SystemError(errno, "cannot write to Spark");
   for (in_step_ = true; in_step_; in_step_ = !StatEntry(reports)) {

@@ -31,11 +31,16 @@ class Driver {
   Driver& operator=(const Driver&) = delete;
   ~Driver();
 
-  // Returns false if it was interrupted. Throws Error, with Spark's own words, if it fails for a
-  // reason other than a task's.
-  bool RunStep(uint32_t reducers, Interrupts& interrupts);
+  // Both return false if they were interrupted. They throw Error, with Spark's own words, if they
+  // fail for a reason other than a task's.
+  bool RunStep(uint32_t reducers, Interrupts& interrupts) {
+    return Order(std::to_string(reducers), interrupts);
+  }
+  // Runs the last step's reduces again, on the maps' output as Spark now has it.
+  bool RunReducesAgain(Interrupts& interrupts) { return Order("again", interrupts); }
 
  private:
+  bool Order(const std::string& words, Interrupts& interrupts);
   // Returns false at the end of what Spark prints.
   bool ReadOutput();
   void TakeLine(std::string_view line);

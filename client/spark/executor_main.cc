@@ -9,6 +9,7 @@
 
 #include "client/spark/envelope.h"
 #include "client/spark/lone_task.h"
+#include "common/files/checksum.h"
 #include "common/protocol/attempt_name.h"
 #include "common/protocol/input_file.h"
 #include "common/protocol/job_folder.h"
@@ -22,7 +23,8 @@ namespace {
 
 using proto::TaskSpec;
 
-constexpr uint64_t kPieceSize = 512 * kKiB;
+// PySpark holds a thousand of them at a time, whatever their size.
+constexpr uint64_t kPieceSize = 16 * kKiB;
 
 std::string HostName() {
   utsname host{};
@@ -45,10 +47,13 @@ void Send(uint32_t address, const proto::Parcel& parcel) {
       "same path, with the --scratch of a pipe's copy, and run the executors as you");
 }
 
-void UseVariables(const proto::SparkStep& step) {
-  for (const proto::Setting& variable : step.variables()) {
-    const char* const name = variable.name().c_str();
-    variable.value().empty() ? ::unsetenv(name) : ::setenv(name, variable.value().c_str(), 1);
+void UseVariables(const proto::SparkStep& step, const fs::path& scratch) {
+  for (const proto::Setting& variable : step.variables())
+    ::setenv(variable.name().c_str(), variable.value().c_str(), 1);
+  for (const proto::Setting& file : step.files()) {
+    const fs::path copy = scratch / file.name();
+    File::Create(copy, Disk::kScratch).Write(file.value());
+    ::setenv(file.name().c_str(), copy.c_str(), 1);
   }
 }
 
@@ -83,7 +88,7 @@ class SparkAttempt {
     proto::TaskResult& result = *report_.mutable_result();
     try {
       ReadEnvelope(stdin, step_);
-      UseVariables(step_);
+      UseVariables(step_, scratch_);
       if (!step_.attempts_folder().empty() && ::access(step_.attempts_folder().c_str(), W_OK) != 0)
         RefuseHost("write in " + step_.attempts_folder());
       if (report_.kind() == TaskSpec::MAP) {
@@ -159,7 +164,9 @@ class SparkAttempt {
       RemoveTree(file.Path());
       piece.set_spill(piece.spill() + 1);
     }
-    parcel.set_shuffled_records(report_.result().tally().shuffled_records());
+    proto::MapSummary& summary = *parcel.mutable_summary();
+    summary.set_shuffled_records(report_.result().tally().shuffled_records());
+    summary.set_digest(ChainChecksums(report_.number(), report_.result().output_digest()));
     for (uint32_t partition = 0; partition < reducers; ++partition) Send(partition, parcel);
     report_to_ = report_.number() % reducers;
   }
@@ -173,7 +180,8 @@ class SparkAttempt {
          bytes += parcel.piece().bytes().size()) {
       if (parcel.has_report()) of_maps.push_back(parcel.report());
       if (parcel.has_piece()) inbox.Add(parcel.piece());
-      shuffled_records += parcel.shuffled_records();
+      shuffled_records += parcel.summary().shuffled_records();
+      report_.set_input_digest(report_.input_digest() + parcel.summary().digest());
     }
     TaskSpec task = step_.reduce();
     inbox.Deliver(task);

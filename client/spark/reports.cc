@@ -20,7 +20,26 @@ TaskId TaskOf(const proto::TaskReport& report) {
   return {kJob, kind, report.number()};
 }
 
+void ForEachReport(const fs::path& file, auto visit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rbe"),
+                                                               std::fclose);
+  if (!stream) FailOn(errno, "read", file, Disk::kScratch);
+  for (proto::Parcel parcel; ReadEnvelope(stream.get(), parcel);) visit(parcel.report());
+}
+
 }  // namespace
+
+bool ReducesReadTheSameMaps(const fs::path& file) {
+  std::set<uint64_t> digests;
+  ForEachReport(file, [&](const proto::TaskReport& report) {
+    if (report.kind() == proto::TaskSpec::REDUCE) digests.insert(report.input_digest());
+  });
+  return digests.size() <= 1;
+}
+
+void Reports::AddIncident(const std::string& text) {
+  if (std::cmp_less(status_.incidents_size(), kMostIncidents)) status_.add_incidents(text);
+}
 
 void Reports::Take(const proto::TaskReport& report) {
   const proto::TaskResult& result = report.result();
@@ -38,21 +57,17 @@ void Reports::Take(const proto::TaskReport& report) {
   }
   job_.Commit(attempt, 0, result);
   job_.ShowProgress(status_);
-  if (report.tries() > 1 && std::cmp_less(status_.incidents_size(), kMostIncidents))
-    status_.add_incidents(fmt::format("{} took Spark {} tries", job_.NameOf(task), report.tries()));
+  if (report.tries() > 1)
+    AddIncident(fmt::format("{} took Spark {} tries", job_.NameOf(task), report.tries()));
 }
 
 void Reports::TakeStep(const fs::path& file, ProgressDisplay& display) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rbe"),
-                                                               std::fclose);
-  if (!stream) FailOn(errno, "read", file, Disk::kScratch);
   std::set<TaskId> reported;
-  for (proto::Parcel parcel; ReadEnvelope(stream.get(), parcel);) {
-    const proto::TaskReport& report = parcel.report();
-    if (!reported.insert(TaskOf(report)).second) continue;
+  ForEachReport(file, [&](const proto::TaskReport& report) {
+    if (!reported.insert(TaskOf(report)).second) return;
     if (report.result().has_printed()) display.Show(report.result().printed());
     Take(report);
-  }
+  });
   const uint64_t tasks = uint64_t{status_.map().tasks()} + status_.reduce().tasks();
   if (reported.size() != tasks) {
     throw FatalError(

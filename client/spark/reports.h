@@ -21,10 +21,16 @@ class Reports {
   // From the file that the driver writes.
   void TakeStep(const fs::path& file, ProgressDisplay& display);
 
+  void AddIncident(const std::string& text);
+
  private:
   ActiveJob& job_;
   proto::JobStatus& status_;
   std::map<std::string, WorkerId> workers_;  // By slot.
 };
+
+// Takes the file of a step's reports. They did not if Spark ran a map again after some of them had
+// read it, and the map gave other output.
+bool ReducesReadTheSameMaps(const fs::path& file);
 
 }  // namespace faro::spark

@@ -23,6 +23,7 @@ using proto::JobStatus;
 using proto::TaskSpec;
 
 constexpr uint64_t kMostShippedInput = 256 * kMiB;
+constexpr int kMostReduceRounds = 4;
 constexpr uint64_t kMostReportedSegments = 10'000'000;
 
 // The bucket of an input, if one is on S3.
@@ -50,48 +51,86 @@ void CaptureInputs(const ActiveJob& job) {
 
 class SparkRun {
  public:
-  SparkRun(ActiveJob& job, fs::path work_folder, uint64_t memory, JobStatus& status)
-      : job_(job),
+  SparkRun(const Target& target, ActiveJob& job, fs::path work_folder, uint64_t memory,
+           const ReportStyle& style, const OnProgress& on_progress, JobStatus& status)
+      : target_(target),
+        job_(job),
         work_folder_(std::move(work_folder)),
         memory_(memory),
+        is_verbose_(style.verbose),
+        on_progress_(on_progress),
         status_(status),
+        display_(style),
         reports_(job, status) {}
 
   // Returns false if it was interrupted. Throws Error if the job has failed.
-  bool Run(const Target& target, const ReportStyle& style, Interrupts& interrupts,
-           const OnProgress& on_progress) {
-    ProgressDisplay display(style);
-    const bool is_apart = ObjectStage::IsFor(job_.Accepted()) && !target.IsLocal();
-    if (is_apart) CaptureInputs(job_);
-    const auto show = [&](uint32_t maps, uint32_t reduces) {
-      SetDone(maps, *status_.mutable_map());
-      SetDone(reduces, *status_.mutable_reduce());
-      StampElapsed(status_);
-      display.ShowNews(status_);
-      display.Show(status_);
-      if (on_progress) on_progress(status_);
-    };
-    const auto log = [&](std::string_view line) {
-      if (style.verbose) display.Note(line);
-    };
-    for (std::optional<Driver> driver; Plan(interrupts);
-         job_.BeginNextStep([](const auto& /*finished*/) {})) {
-      Prepare();
-      show(0, 0);
-      if (!driver) {
-        driver.emplace(target,
-                       Submission{job_.Spec().name(), job_.Folder(), work_folder_,
-                                  !job_.Spec().no_backup_tasks(), is_apart},
-                       Listener{show, log});
+  bool Run(Interrupts& interrupts) {
+    if (IsApart()) CaptureInputs(job_);
+    for (;;) {
+      std::exception_ptr failure;
+      try {
+        if (!RunStep(interrupts)) return false;
+      } catch (const Error&) {
+        failure = std::current_exception();
       }
-      if (!driver->RunStep(status_.reduce().tasks(), interrupts)) break;
-      reports_.TakeStep(work_folder_ / "reports", display);
+      if (const auto news = job_.StartAgainIfFilesAreLost(failure != nullptr)) {
+        reports_.AddIncident(*news);
+        continue;
+      }
+      if (failure) std::rethrow_exception(failure);
       if (job_.IsLastStep()) return true;
+      job_.BeginNextStep([](const auto& /*finished*/) {});
     }
-    return false;
   }
 
  private:
+  // Whether the executors share no disk with this machine.
+  bool IsApart() const { return ObjectStage::IsFor(job_.Accepted()) && !target_.IsLocal(); }
+
+  bool RunStep(Interrupts& interrupts) {
+    if (!Plan(interrupts)) return false;
+    Prepare();
+    Show(0, 0);
+    if (!driver_) StartDriver();
+    if (!driver_->RunStep(status_.reduce().tasks(), interrupts)) return false;
+    const fs::path reports = work_folder_ / "reports";
+    for (int rounds = 1; !ReducesReadTheSameMaps(reports); ++rounds) {
+      if (rounds == kMostReduceRounds) {
+        throw FatalError(
+            fmt::format("Spark lost maps' output in the midst of the reduces {} times in a row, "
+                        "and the maps gave other output each time",
+                        rounds),
+            "find out why executors are lost, or make the mapper deterministic");
+      }
+      reports_.AddIncident(
+          "a map gave other output when Spark ran it again, so the reduce tasks "
+          "had to start again");
+      if (!driver_->RunReducesAgain(interrupts)) return false;
+    }
+    reports_.TakeStep(reports, display_);
+    return true;
+  }
+
+  void StartDriver() {
+    const auto show = [this](uint32_t maps, uint32_t reduces) { Show(maps, reduces); };
+    const auto log = [this](std::string_view line) {
+      if (is_verbose_) display_.Note(line);
+    };
+    driver_.emplace(target_,
+                    Submission{job_.Spec().name(), job_.Folder(), work_folder_,
+                               !job_.Spec().no_backup_tasks(), IsApart()},
+                    Listener{show, log});
+  }
+
+  void Show(uint32_t maps_done, uint32_t reduces_done) {
+    SetDone(maps_done, *status_.mutable_map());
+    SetDone(reduces_done, *status_.mutable_reduce());
+    StampElapsed(status_);
+    display_.ShowNews(status_);
+    display_.Show(status_);
+    if (on_progress_) on_progress_(status_);
+  }
+
   static void SetDone(uint32_t done, proto::PhaseProgress& phase) {
     phase.set_done(std::min(done, phase.tasks()));
     phase.set_fraction(static_cast<float>(phase.done()) /
@@ -128,10 +167,10 @@ class SparkRun {
     shared.set_reports_partitions(uint64_t{status_.map().tasks()} * status_.reduce().tasks() <=
                                   kMostReportedSegments);
     if (ObjectStage::IsFor(job_.Accepted()) || !InputBucket(job_.Spec()).empty()) {
-      for (const auto& [name, value] : objects::Access()) {
-        proto::Setting& variable = *shared.add_variables();
+      for (const auto& [name, value, is_file] : objects::Access()) {
+        proto::Setting& variable = is_file ? *shared.add_files() : *shared.add_variables();
         variable.set_name(name);
-        variable.set_value(value);
+        variable.set_value(is_file ? ReadFile(value) : value);
       }
     }
     shared.set_attempts_folder(job_.Stage().AttemptFolder(0).parent_path());
@@ -148,11 +187,16 @@ class SparkRun {
     ReplaceFile(work_folder_ / "maps", maps, Disk::kScratch, false);
   }
 
+  const Target& target_;
   ActiveJob& job_;
   fs::path work_folder_;
   uint64_t memory_;
+  bool is_verbose_;
+  const OnProgress& on_progress_;
   JobStatus& status_;
+  ProgressDisplay display_;
   Reports reports_;
+  std::optional<Driver> driver_;
 };
 
 }  // namespace
@@ -168,15 +212,16 @@ JobStatus RunJob(const Target& target, proto::JobSpec spec, const proto::Cluster
   const std::unique_ptr<ActiveJob> job = storage.Admit(kJob, spec, size.workers());
   JobStatus status = StatusOf(job->Accepted());
   try {
-    const bool finished = SparkRun(*job, scratch.Path(), size.memory(), status)
-                              .Run(target, style, interrupts, on_progress);
+    const bool finished =
+        SparkRun(target, *job, scratch.Path(), size.memory(), style, on_progress, status)
+            .Run(interrupts);
     status.set_state(finished ? JobStatus::SUCCEEDED : JobStatus::KILLED);
   } catch (const std::exception&) {
     status.set_state(JobStatus::FAILED);
     *status.mutable_problem() = ProblemOf(std::current_exception());
   }
   if (report.Wanted()) report.SetTimeline(job->Events().Snapshot(true).SerializeAsString());
-  storage.Conclude(*job, {}, status);
+  storage.Conclude(*job, {}, status, [&] { return interrupts.Pending(); });
   return status;
 }
 

@@ -2,30 +2,38 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
 
 #include <array>
+#include <boost/asio/write.hpp>
 
+#include "common/connections/asio.h"
 #include "common/errors/error.h"
 
 namespace faro {
 
+struct Channel::Socket {
+  std::shared_ptr<asio::io_context> context = ThreadContext();
+  StreamSocket stream{*context};
+  std::optional<std::chrono::seconds> timeout;
+};
+
+Channel::Channel() : socket_(std::make_unique<Socket>()) {}
+Channel::Channel(Fd socket) : Channel() {
+  socket_->stream = AdoptSocket(*socket_->context, std::move(socket));
+}
+Channel::Channel(Channel&&) noexcept = default;
+Channel& Channel::operator=(Channel&&) noexcept = default;
+Channel::~Channel() = default;
+
 Channel Channel::Connect(uint16_t port, const Message& hello) {
-  Fd socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_port = htons(port);
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  if (!socket ||
-      ::connect(socket.Get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
-    const int error = errno;
-    throw SystemError(error, fmt::format("cannot connect to 127.0.0.1:{}", port));
-  }
-  const int on = 1;
-  ::setsockopt(socket.Get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  Channel channel(std::move(socket));
+  Channel channel;
+  StreamSocket& stream = channel.socket_->stream;
+  error_code error;
+  std::ignore =
+      stream.connect(asio::ip::tcp::endpoint(asio::ip::address_v4::loopback(), port), error);
+  if (error) throw SystemError(error.value(), fmt::format("cannot connect to 127.0.0.1:{}", port));
+  std::ignore = stream.set_option(asio::ip::tcp::no_delay(true), error);
+  ::fcntl(stream.native_handle(), F_SETFD, FD_CLOEXEC);  // A job's own code may start a program.
   channel.Send(hello);
   return channel;
 }
@@ -39,12 +47,10 @@ Channel Channel::ToParent() {
 
 void Channel::Send(const Message& message) {
   const std::string frame = EncodeFrame(message);
-  for (std::string_view rest = frame; !rest.empty();) {
-    const ssize_t sent =
-        TEMP_FAILURE_RETRY(::send(socket_.Get(), rest.data(), rest.size(), MSG_NOSIGNAL));
-    if (sent < 0) throw SystemError(errno, "cannot send");
-    rest.remove_prefix(static_cast<size_t>(sent));
-  }
+  error_code error = asio::error::interrupted;
+  for (auto rest = asio::buffer(frame); error == asio::error::interrupted;)
+    rest += asio::write(socket_->stream, rest, error);
+  if (error) throw SystemError(error.value(), "cannot send");
 }
 
 bool Channel::Receive(Message& message) {
@@ -65,19 +71,29 @@ void Channel::ReceiveRaw(std::span<char> bytes) {
 size_t Channel::Fill(std::span<char> bytes) {
   size_t done = 0;
   while (done < bytes.size()) {
-    const ssize_t got = TEMP_FAILURE_RETRY(
-        ::recv(socket_.Get(), bytes.data() + done, bytes.size() - done, MSG_WAITALL));
-    if (got == 0 || (got < 0 && errno == ECONNRESET)) break;
-    if (got < 0) throw SystemError(errno == EAGAIN ? ETIMEDOUT : errno, "cannot receive");
-    done += static_cast<size_t>(got);
+    std::optional<error_code> outcome;
+    socket_->stream.async_read_some(asio::buffer(&bytes[done], bytes.size() - done),
+                                    [&](error_code error, size_t got) {
+                                      outcome = error;
+                                      done += got;
+                                    });
+    const auto has_ended = [&] { return outcome.has_value(); };
+    if (!RunUntil(*socket_->context, has_ended, socket_->timeout)) {
+      socket_->stream.cancel();
+      RunUntil(*socket_->context, has_ended);
+    }
+    if (*outcome == asio::error::eof || *outcome == asio::error::connection_reset) break;
+    if (*outcome == asio::error::operation_aborted) throw SystemError(ETIMEDOUT, "cannot receive");
+    if (*outcome) throw SystemError(outcome->value(), "cannot receive");
   }
   return done;
 }
 
-void Channel::SetTimeout(std::chrono::seconds timeout) {
-  const timeval limit{.tv_sec = timeout.count(), .tv_usec = 0};
-  ::setsockopt(socket_.Get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-}
+void Channel::SetTimeout(std::chrono::seconds timeout) { socket_->timeout = timeout; }
+
+int Channel::Descriptor() const { return socket_->stream.native_handle(); }
+
+Fd Channel::Release() { return Fd(socket_->stream.release()); }
 
 std::pair<Fd, Fd> MakeSocketPair() {
   std::array<int, 2> ends{};

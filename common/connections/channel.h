@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <span>
 
 #include "common/connections/frame.h"
@@ -12,9 +13,13 @@ namespace faro {
 // Where a spawned master, worker or task process finds the socket to its parent.
 inline constexpr int kParentSocket = 3;
 
+// Only the thread that made one may use it.
 class Channel {
  public:
-  explicit Channel(Fd socket) : socket_(std::move(socket)) {}
+  explicit Channel(Fd socket);
+  Channel(Channel&&) noexcept;
+  Channel& operator=(Channel&&) noexcept;
+  ~Channel();
 
   // Connects to a loopback port, and sends `hello`.
   static Channel Connect(uint16_t port, const Message& hello);
@@ -33,13 +38,16 @@ class Channel {
   // Makes a read fail once the peer has been silent for this long.
   void SetTimeout(std::chrono::seconds timeout);
 
-  int Descriptor() const { return socket_.Get(); }
-  Fd Release() { return std::move(socket_); }
+  int Descriptor() const;
+  Fd Release();
 
  private:
+  struct Socket;
+
+  Channel();
   size_t Fill(std::span<char> bytes);
 
-  Fd socket_;
+  std::unique_ptr<Socket> socket_;
 };
 
 std::pair<Fd, Fd> MakeSocketPair();

@@ -15,6 +15,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   using Closed = std::function<void()>;
 
   static std::shared_ptr<Connection> Adopt(EventLoop& loop, Fd socket);
+  ~Connection() { Close(); }
 
   // Calls `received` for each frame, and `closed` when the peer leaves or sends what is not an M.
   // Calling it again, from `received`, changes the handling of the frames that follow.
@@ -49,14 +50,17 @@ class Connection : public std::enable_shared_from_this<Connection> {
     uint64_t end;
   };
 
+  struct Socket;
+
   Connection() = default;
 
   void Start(Receiver receiver);
   void Read();
+  void OnRead(std::string_view bytes);
   void Queue(Outgoing outgoing);
   void Write();
 
-  std::unique_ptr<Watched> socket_;
+  std::shared_ptr<Socket> socket_;  // A read that is under way shares it.
   std::shared_ptr<Receiver> receiver_;
   FrameDecoder decoder_;
   std::deque<Outgoing> outgoing_;

@@ -1,10 +1,6 @@
 #include "common/connections/event_loop.h"
 
-#include <fcntl.h>
-
 #include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
@@ -13,38 +9,36 @@
 #include <thread>
 #include <vector>
 
+#include "common/connections/asio.h"
+
 namespace faro {
 namespace {
 
-namespace asio = boost::asio;
 using asio::ip::tcp;
-using boost::system::error_code;
 
 constexpr size_t kBackgroundThreads = 4;
 
 class AsioWatched final : public Watched {
  public:
-  AsioWatched(asio::io_context& context, Fd fd) : fd_(fd.Get()), stream_(context, fd.Release()) {
+  AsioWatched(asio::io_context& context, Fd fd) : stream_(context, fd.Release()) {
     stream_.non_blocking(true);
   }
 
-  int Descriptor() const override { return fd_; }
   void WhenReadable(std::function<void()> ready) override {
-    Wait(asio::posix::descriptor_base::wait_read, std::move(ready));
+    // Asio cannot cancel a wait that has completed and is only queued.
+    stream_.async_wait(asio::posix::descriptor_base::wait_read,
+                       [alive = std::weak_ptr(alive_), ready = std::move(ready)](error_code) {
+                         if (!alive.expired()) ready();
+                       });
   }
-  void WhenWritable(std::function<void()> ready) override {
-    Wait(asio::posix::descriptor_base::wait_write, std::move(ready));
+
+  std::optional<size_t> Read(std::span<char> buffer) override {
+    error_code error;
+    const size_t got = stream_.read_some(asio::buffer(buffer.data(), buffer.size()), error);
+    return error == asio::error::eof ? std::nullopt : std::optional(got);
   }
 
  private:
-  void Wait(asio::posix::descriptor_base::wait_type type, std::function<void()> ready) {
-    // Asio cannot cancel a wait that has completed and is only queued.
-    stream_.async_wait(type, [alive = std::weak_ptr(alive_), ready = std::move(ready)](error_code) {
-      if (!alive.expired()) ready();
-    });
-  }
-
-  int fd_;
   asio::posix::stream_descriptor stream_;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
@@ -100,7 +94,7 @@ void AwaitSignals(asio::signal_set& signals, EventLoop::Callback callback) {
 }  // namespace
 
 struct EventLoop::State {
-  asio::io_context context{1};
+  Context context;
   std::list<asio::signal_set> signals;
   asio::io_context background;
   asio::executor_work_guard<asio::io_context::executor_type> keeps_background{
@@ -130,7 +124,7 @@ EventLoop::EventLoop() : state_(std::make_unique<State>()) {}
 EventLoop::~EventLoop() = default;
 
 void EventLoop::Run() {
-  const auto keep_running = asio::make_work_guard(state_->context);
+  const auto keep_running = asio::make_work_guard(state_->context.get_executor());
   try {
     state_->context.run();
   } catch (...) {
@@ -139,6 +133,8 @@ void EventLoop::Run() {
   }
   state_->FinishBackground();
 }
+
+EventLoop::Context& EventLoop::AsioContext() { return state_->context; }
 
 void EventLoop::Stop() { state_->context.stop(); }
 
@@ -161,7 +157,8 @@ void EventLoop::OnSignal(int signal, Callback callback) {
 }
 
 void EventLoop::InBackground(Callback work, std::function<void(std::exception_ptr)> done) {
-  asio::post(state_->StartThreads() ? state_->background : state_->context,
+  asio::io_context& own = state_->context;
+  asio::post(state_->StartThreads() ? state_->background : own,
              [this, work = std::move(work), done = std::move(done)]() mutable {
                std::exception_ptr thrown;
                try {

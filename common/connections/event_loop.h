@@ -1,24 +1,26 @@
-// The event loop of the master and of a worker. It keeps Boost.Asio out of every other file.
+// The event loop of the master and of a worker, on Boost.Asio.
 #pragma once
 
 #include <chrono>
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 
 #include "common/files/fd.h"
 
 namespace faro {
 
-// One end of a socket or pipe on the loop. Closing or destroying it cancels its callbacks.
+// A pipe or a process's descriptor on the loop. Destroying it cancels its callback.
 class Watched {
  public:
   virtual ~Watched() = default;
 
-  virtual int Descriptor() const = 0;  // It does not block.
-  // Each calls back once.
+  // Calls back once.
   virtual void WhenReadable(std::function<void()> ready) = 0;
-  virtual void WhenWritable(std::function<void()> ready) = 0;
+  // Takes what is there now, perhaps no bytes. Returns nothing once the writer has gone.
+  virtual std::optional<size_t> Read(std::span<char> buffer) = 0;
 };
 
 // A loopback port that the system picked. Destroying it closes the port.
@@ -51,6 +53,10 @@ class EventLoop {
 
   std::unique_ptr<Watched> Watch(Fd fd);
   std::unique_ptr<Acceptor> Listen(std::function<void(Fd)> accepted);
+
+  // For this folder's sources, which asio.h defines it for.
+  struct Context;
+  Context& AsioContext();
 
  private:
   struct State;

@@ -89,13 +89,15 @@ void File::WriteAt(uint64_t offset, std::string_view bytes) {
   Write(bytes);
 }
 
-void File::Append(const File& other) {
+void File::Append(const File& other, const Checkpoint& checkpoint) {
+  constexpr size_t kChunkSize = size_t{32} << 20;
   // sendfile refuses a file that is open to append.
   ::fcntl(fd_.Get(), F_SETFL, 0);
   ::lseek(fd_.Get(), 0, SEEK_END);
   off_t offset = 0;
   for (ssize_t sent = 1; sent != 0;) {
-    sent = TEMP_FAILURE_RETRY(::sendfile(fd_.Get(), other.fd_.Get(), &offset, size_t{1} << 30));
+    checkpoint();
+    sent = TEMP_FAILURE_RETRY(::sendfile(fd_.Get(), other.fd_.Get(), &offset, kChunkSize));
     if (sent < 0) FailOn(errno, "write to", path_, disk_);
   }
 }

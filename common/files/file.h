@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/errors/checkpoint.h"
 #include "common/files/fd.h"
 
 namespace faro {
@@ -43,7 +44,7 @@ class File {
   size_t ReadAt(uint64_t offset, std::span<char> buffer) const;
   void Write(std::string_view bytes);
   void WriteAt(uint64_t offset, std::string_view bytes);
-  void Append(const File& other);
+  void Append(const File& other, const Checkpoint& checkpoint = [] {});
   void Truncate(uint64_t size);
   void Sync();
   struct stat Stat() const;

@@ -12,56 +12,15 @@
 #include <cstring>
 #include <mutex>
 #include <set>
-#include <span>
 #include <sstream>
 
 #include "common/errors/error.h"
+#include "common/processes/launcher.h"
 
 namespace faro {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<char*> Pointers(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 2);
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-// Runs between fork and exec, where only async-signal-safe calls are allowed. `report` is moved
-// clear of the descriptors that the child is given.
-bool PrepareChild(const SpawnOptions& options, pid_t parent, std::span<int> descriptors,
-                  int& report) {
-  using enum SpawnOptions::Grouping;
-  const int count = static_cast<int>(descriptors.size());
-  if (const int moved = ::fcntl(report, F_DUPFD_CLOEXEC, count); moved >= 0) report = moved;
-  for (int signal = 1; signal < NSIG; ++signal) std::ignore = std::signal(signal, SIG_DFL);
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
-
-  if (options.grouping == kOwnGroup) ::setpgid(0, 0);
-  if (options.grouping == kOwnSession) ::setsid();
-  if (options.signal_on_parent_death != 0) {
-    ::prctl(PR_SET_PDEATHSIG, options.signal_on_parent_death);
-    if (::getppid() != parent) ::_exit(127);
-  }
-  if (!options.folder.empty() && ::chdir(options.folder.c_str()) != 0) return false;
-
-  // Copies first, so that placing one descriptor cannot overwrite the source of another.
-  for (int& fd : descriptors) {
-    if (fd == SpawnOptions::kNothing) fd = ::open("/dev/null", O_RDWR | O_CLOEXEC);
-    fd = ::fcntl(fd, F_DUPFD_CLOEXEC, count);
-    if (fd < 0) return false;
-  }
-  for (int target = 0; target < count; ++target) {
-    if (::dup2(descriptors[static_cast<size_t>(target)], target) < 0) return false;
-  }
-  ::close_range(static_cast<unsigned>(count), ~0U, CLOSE_RANGE_CLOEXEC);
-  return true;
-}
 
 std::vector<pid_t> Children() {
   std::vector<pid_t> children;
@@ -122,35 +81,9 @@ void Disown(pid_t pid) {
 
 Child::Child(const SpawnOptions& options)
     : own_group_(options.grouping != SpawnOptions::Grouping::kInherit) {
-  const std::string name = options.name.value_or(options.program);
-  std::vector<char*> words = Pointers(options.arguments);
-  words.insert(words.begin(), const_cast<char*>(name.c_str()));
-  const std::vector<char*> environment =
-      options.environment ? Pointers(*options.environment) : std::vector<char*>();
-  std::vector<int> descriptors = options.descriptors;
-  auto [failure, failure_report] = MakePipe();
-  const pid_t parent = ::getpid();
-
-  std::unique_lock lock(OwnedChildren().mutex);
-  pid_ = ::fork();
-  int error = errno;
-  if (pid_ == 0) {
-    int report = failure_report.Get();
-    if (PrepareChild(options, parent, descriptors, report)) {
-      ::execve(options.program.c_str(), words.data(),
-               options.environment ? environment.data() : environ);
-    }
-    error = errno;
-    std::ignore = ::write(report, &error, sizeof error);
-    ::_exit(127);
-  }
+  const std::lock_guard lock(OwnedChildren().mutex);
+  pid_ = Launch(options);
   OwnedChildren().pids.insert(pid_);
-  lock.unlock();
-  failure_report = Fd();
-  if (pid_ > 0 && TEMP_FAILURE_RETRY(::read(failure.Get(), &error, sizeof error)) <= 0) return;
-  if (pid_ > 0) ::waitpid(pid_, nullptr, 0);
-  Disown(pid_);
-  throw SystemError(error, "cannot start " + options.program.string());
 }
 
 Child::~Child() {

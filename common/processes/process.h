@@ -1,4 +1,4 @@
-// Child processes. Streaming jobs and the test fixture link this too, so it needs no library.
+// Child processes, for the engine, for the jobs that run commands, and for the test fixture.
 #pragma once
 
 #include <sys/types.h>

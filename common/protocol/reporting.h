@@ -20,6 +20,7 @@ inline constexpr std::string_view kGroupSplit = "group-split";
 inline constexpr std::string_view kComparatorInconsistent = "comparator-inconsistent";
 inline constexpr std::string_view kPartitionerUnstable = "partitioner-unstable";
 inline constexpr std::string_view kCombinerChangesKey = "combiner-changes-key";
+inline constexpr std::string_view kCombinerInconsistent = "combiner-inconsistent";
 inline constexpr std::string_view kSkew = "skew";
 
 inline bool IsFinding(const proto::Warning& warning) { return !warning.fix().empty(); }

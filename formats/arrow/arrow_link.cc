@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 
 #include <csignal>
 
@@ -69,10 +70,13 @@ void ArrowLink::RefuseEnded() {
   log.resize(static_cast<size_t>(
       std::max<ssize_t>(::read(program->log.Get(), log.data(), log.size()), 0)));
   constexpr int kLoaderFailed = 127;
+  const char* const hint = status.Signal() == SIGKILL
+                               ? "if the system ran out of memory, lower --workers or --memory"
+                           : reads_file_ ? "if this happens again, the file may be damaged"
+                                         : "";
   Error error =
       status.Code() != kLoaderFailed
-          ? TransientError("the program for Parquet and S3 " + status.Describe(),
-                           "if this happens again, the file may be damaged")
+          ? TransientError("the program for Parquet and S3 " + status.Describe(), hint)
           : FatalError("Parquet and S3 need Apache Arrow's libraries, which are missing",
                        fmt::format("install them: micromamba create --prefix {} --channel "
                                    "conda-forge libparquet={}",
@@ -82,12 +86,24 @@ void ArrowLink::RefuseEnded() {
   throw Error(error);
 }
 
-std::string_view ArrowLink::Call(Code code, std::string_view request) {
+void ArrowLink::AwaitReply(const Checkpoint& checkpoint) try {
+  constexpr int kMillisBetweenChecks = 20;
+  pollfd reply{program_->replies.Get(), POLLIN, 0};
+  while (::poll(&reply, 1, kMillisBetweenChecks) <= 0) checkpoint();
+} catch (...) {
+  program_.reset();
+  throw;
+}
+
+std::string_view ArrowLink::Call(Code code, std::string_view request,
+                                 const Checkpoint& checkpoint) {
   if (!program_) throw TransientError("the program for Parquet and S3 has ended");
+  if (code != Code::kMore)
+    reads_file_ = code == Code::kDescribe || code == Code::kRead || code == Code::kBounds;
+  if (!SendFrame(program_->requests.Get(), code, request)) RefuseEnded();
+  if (checkpoint) AwaitReply(checkpoint);
   FrameHeader reply{};
-  if (!SendFrame(program_->requests.Get(), code, request) ||
-      !ReceiveFrame(program_->replies.Get(), reply, reply_))
-    RefuseEnded();
+  if (!ReceiveFrame(program_->replies.Get(), reply, reply_)) RefuseEnded();
   const std::string_view bytes(reply_.Data(), reply.size);
   if (reply.code == Code::kDone) return bytes;
   const auto failure = raw::Decode<arrow_protocol::Failure>(bytes);

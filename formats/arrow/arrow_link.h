@@ -3,6 +3,7 @@
 
 #include <faro/raw/bytes.h>
 
+#include "common/errors/checkpoint.h"
 #include "formats/arrow/protocol.h"
 
 namespace faro {
@@ -17,8 +18,10 @@ class ArrowLink {
   ArrowLink& operator=(const ArrowLink&) = delete;
   ~ArrowLink();
 
-  // The reply is padded, and valid until the next call.
-  std::string_view Call(arrow_protocol::Code code, std::string_view request = {});
+  // The reply is padded, and valid until the next call. If `checkpoint` throws during the wait, the
+  // program is killed.
+  std::string_view Call(arrow_protocol::Code code, std::string_view request = {},
+                        const Checkpoint& checkpoint = {});
 
   // Ends the programs that this thread has no use for now.
   static void EndIdle();
@@ -27,10 +30,12 @@ class ArrowLink {
   struct Program;
 
   static std::vector<std::unique_ptr<Program>>& Idle();
+  void AwaitReply(const Checkpoint& checkpoint);
   [[noreturn]] void RefuseEnded();
 
   std::unique_ptr<Program> program_;
   raw::PaddedBuffer reply_;
+  bool reads_file_ = false;  // Whether the conversation is about a file of the user's.
 };
 
 }  // namespace faro

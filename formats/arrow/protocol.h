@@ -12,7 +12,7 @@
 namespace faro::arrow_protocol {
 
 // The program's one argument. A program of another version refuses it.
-inline constexpr const char* kVersion = "2";
+inline constexpr const char* kVersion = "3";
 
 // NOLINTNEXTLINE(performance-enum-size): a FrameHeader then has no padding.
 enum class Code : uint64_t {
@@ -30,9 +30,10 @@ enum class Code : uint64_t {
   kGet,
   kPut,
   kRemove,
-  kBeginUpload,
+  kBeginUploads,
   kSendPart,
   kCompleteUploads,
+  kListUploads,
   kAbortUploads,
   kAccess,
 

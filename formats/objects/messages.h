@@ -56,6 +56,7 @@ struct Part {
 struct Variable {
   std::string name;
   std::string value;
+  bool names_file = false;  // If so, the other host needs a copy of that.
 };
 
 }  // namespace faro::objects

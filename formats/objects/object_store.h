@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "common/files/file.h"
 #include "common/files/object_url.h"
@@ -27,17 +28,23 @@ std::string Put(const Writing& writing);
 
 void Remove(const std::vector<std::string>& urls);
 
-// Leaves the upload incomplete. `on_part` is called after each part.
-Upload Send(const fs::path& file, const std::string& url, const std::function<void()>& on_part);
+// Begins an upload to each URL, and notes them all in the stage. Not every store can list uploads
+// by their folder, so the note is how they are found again.
+std::vector<Upload> BeginUploads(const std::vector<std::string>& urls, const std::string& stage);
+
+// Sends the file's bytes, and leaves the upload incomplete.
+void Send(const fs::path& file, Upload& upload, const Checkpoint& after_part);
 
 // Returns each one's ETag, or an empty one if it was aborted. It may be repeated.
 std::vector<std::string> Complete(const std::vector<Upload>& uploads);
 
-// Those that are incomplete, at that URL or in the folder that it names.
-void AbortUploads(const std::string& url);
+// Aborts the incomplete uploads that are noted in the stage, or listed at or below it or `output`.
+// Those with one of the `completed` IDs need no request.
+void AbortUploads(const std::string& stage, const std::string& output,
+                  const std::set<std::string>& completed);
 
 // The variables with which another host reaches S3 as this one does. Credentials that come of this
-// host's own role are not among them. An empty value means that a variable is not to be set.
+// host's own role are not among them.
 std::vector<Variable> Access();
 
 // Ends what this thread has kept running for the next call.

@@ -80,12 +80,14 @@ PartFiles::Totals PartFiles::Finish(bool sync) {
     totals.main_is_empty = true;
   } else if (main_) {
     totals.bytes = main_->Finish(sync && !setup_.plan.one_file);
+    ++totals.files;
   }
   main_.reset();
   named_.Drain([&](std::string_view output, const auto& replay) {
     Part part(setup_, PathIn(OutputFolder(DecodeOutputNames(output))), output);
     replay([&](std::string_view bytes) { part.sink->Put(bytes); });
     totals.bytes += part.Finish(false);
+    ++totals.files;
     ++totals.named_files;
   });
   return totals;

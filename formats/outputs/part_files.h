@@ -28,7 +28,8 @@ class PartFiles {
 
   struct Totals {
     uint64_t bytes = 0;  // As they are stored.
-    uint64_t named_files = 0;
+    uint64_t files = 0;
+    uint64_t named_files = 0;    // Among those.
     bool main_is_empty = false;  // But for its headings.
   };
 

@@ -146,8 +146,10 @@ std::optional<Shape> DetectParquet(const TableFile& file, const TableOptions& op
                .types = std::move(types)};
 }
 
-void JoinParquet(const std::vector<fs::path>& parts, const fs::path& file) {
-  ArrowLink().Call(Code::kJoin, raw::Encode(protocol::Joining{{parts.begin(), parts.end()}, file}));
+void JoinParquet(const std::vector<fs::path>& parts, const fs::path& file,
+                 const Checkpoint& checkpoint) {
+  ArrowLink().Call(Code::kJoin, raw::Encode(protocol::Joining{{parts.begin(), parts.end()}, file}),
+                   checkpoint);
   ArrowLink::EndIdle();
 }
 

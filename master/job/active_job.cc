@@ -15,16 +15,26 @@ namespace {
 // Of the files between steps. A job's earlier steps run again under a release with another.
 constexpr uint32_t kStepRecordsVersion = 1;
 
+// Something that keeps removing files would keep a job running for ever.
+constexpr int kMostRestarts = 3;
+
 proto::FinishedSteps IfIntact(proto::FinishedSteps finished,
                               const proto::Destination& destination) try {
   if (IsObjectUrl(destination.path())) return {};  // Its stage is emptied when it is opened.
-  ExpectAllUnchanged(finished.records());
   const bool intact =
-      finished.records_version() == kStepRecordsVersion &&
+      finished.records_version() == kStepRecordsVersion && AreAllUnchanged(finished.records()) &&
       FolderStage::NamedFilesOfSteps(destination, finished.count()) == finished.named_files();
   return intact ? std::move(finished) : proto::FinishedSteps();
 } catch (const std::exception&) {
   return {};
+}
+
+InputFiles LabelledInputs(const proto::AcceptedJob& job) {
+  InputFiles files;
+  for (const proto::InputFile& file : job.inputs()) {
+    if (!file.label().empty()) *files.Add() = file;
+  }
+  return files;
 }
 
 std::unique_ptr<OutputStage> OpenStage(const proto::AcceptedJob& job, const fs::path& job_folder,
@@ -35,16 +45,16 @@ std::unique_ptr<OutputStage> OpenStage(const proto::AcceptedJob& job, const fs::
 
 }  // namespace
 
-ActiveJob::ActiveJob(proto::AcceptedJob accepted, fs::path folder, const fs::path& claim,
+ActiveJob::ActiveJob(proto::AcceptedJob accepted, fs::path folder, fs::path claim,
                      proto::FinishedSteps finished)
     : accepted_(std::move(accepted)),
       folder_(std::move(folder)),
-      durable_(!claim.empty()),
+      claim_(std::move(claim)),
       finished_(IfIntact(std::move(finished), accepted_.destination())),
       steps_(std::max(finished_.steps(), 1U)),
       ledger_(Spec(), finished_.accounts()),
       faults_(Spec()),
-      stage_(OpenStage(accepted_, folder_, claim, Step())) {
+      stage_(OpenStage(accepted_, folder_, claim_, Step())) {
   try {
     BeginStep();
   } catch (const std::exception&) {
@@ -55,10 +65,9 @@ ActiveJob::ActiveJob(proto::AcceptedJob accepted, fs::path folder, const fs::pat
 
 void ActiveJob::BeginStep() {
   later_inputs_ = finished_.records();
-  for (const proto::InputFile& file : accepted_.inputs()) {
-    if (!file.label().empty()) *later_inputs_.Add() = file;
-  }
-  tasks_.emplace(accepted_, Inputs());
+  later_inputs_.MergeFrom(LabelledInputs(accepted_));
+  tasks_ = std::make_unique<StepTasks>(accepted_, Inputs());
+  is_gathered_ = false;
   ledger_.BeginStep(Step(), steps_);
   faults_.BeginStep(Step());
   timeline_.BeginStep(Step());
@@ -100,7 +109,7 @@ proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
     task.set_kind(attempt.task.kind == TaskKind::kMap ? proto::TaskSpec::MAP
                                                       : proto::TaskSpec::REDUCE);
     task.set_no_sync(spec.no_sync());
-    task.set_keeps_steps(durable_);
+    task.set_keeps_steps(!claim_.empty());
     stage_->Direct(task);
     task.set_check_all(spec.check_all());
     if (spec.has_trace()) *task.mutable_trace() = spec.trace();
@@ -169,7 +178,33 @@ void ActiveJob::ShowProgress(proto::JobStatus& status) const {
 void ActiveJob::CheckStep() const {
   ledger_.ExpectNothingLost();
   if (Spec().strict()) ledger_.ExpectContractsKept();
-  ExpectAllUnchanged(Inputs());
+  // The maps have checked what they read of the step before, and nothing reads it again.
+  ExpectAllUnchanged(Step() == 0 ? accepted_.inputs() : LabelledInputs(accepted_));
+}
+
+std::optional<std::string> ActiveJob::StartAgainIfFilesAreLost(bool step_failed) {
+  if (!HasSeveralSteps()) return std::nullopt;
+  if ((is_gathered_ || stage_->Holds(ResultSoFar())) &&
+      (!step_failed || AreAllUnchanged(finished_.records())))
+    return std::nullopt;
+  if (++restarts_ > kMostRestarts) {
+    throw FatalError(
+        fmt::format("the files between the job's steps were lost {} times", restarts_),
+        fmt::format("keep other programs out of the hidden .faro-stage folder beside {}",
+                    accepted_.destination().path()));
+  }
+  // Each step's records are removed once the next has run, so only the input can make them again.
+  const std::string news = fmt::format(
+      "files that earlier tasks had written were lost in step {}, so the job was started again",
+      Step() + 1);
+  stage_->Remove();
+  stage_ = OpenStage(accepted_, folder_, claim_, 0);
+  finished_ = {};
+  notes_.clear();
+  ledger_.StartAgain();
+  BeginStep();
+  timeline_.AddIncident(Timeline::Incident::OTHER, 0, news);
+  return news;
 }
 
 void ActiveJob::BeginNextStep(const std::function<void(const proto::FinishedSteps&)>& keep) {
@@ -180,7 +215,8 @@ void ActiveJob::BeginNextStep(const std::function<void(const proto::FinishedStep
   finished.set_count(Step() + 1);
   finished.set_steps(steps_);
   finished.set_records_version(kStepRecordsVersion);
-  *finished.mutable_records() = stage_->GatherStep(Step(), files, durable_);
+  is_gathered_ = true;
+  *finished.mutable_records() = stage_->GatherStep(Step(), files, !claim_.empty());
   finished.set_named_files(finished_.named_files() + CountNamedFiles(files));
   *finished.mutable_accounts() = ledger_.Accounts();
   finished.set_plan(tasks_->Plan().plan());
@@ -193,10 +229,11 @@ void ActiveJob::BeginNextStep(const std::function<void(const proto::FinishedStep
   BeginStep();
 }
 
-uint64_t ActiveJob::Assemble(proto::JobStatus& status) {
+uint64_t ActiveJob::Assemble(proto::JobStatus& status, const Checkpoint& checkpoint) {
   CheckStep();
   const OutputStage::Assembled output =
-      stage_->Assemble(tasks_->Files(), Step(), finished_.named_files(), !Spec().no_sync());
+      stage_->Assemble(ResultSoFar(), !Spec().no_sync(), checkpoint);
+  checkpoint();
   status.set_part_files(output.part_files);
   status.set_one_file(Spec().one_file());
   status.set_written_records(

@@ -13,7 +13,7 @@ class ActiveJob {
  public:
   // Claims the output; `claim` is as for FolderStage. It goes on from `finished` if the stage still
   // holds what that lists, and otherwise starts anew. Blocks, and throws Error.
-  ActiveJob(proto::AcceptedJob accepted, fs::path folder, const fs::path& claim,
+  ActiveJob(proto::AcceptedJob accepted, fs::path folder, fs::path claim,
             proto::FinishedSteps finished = {});
   ActiveJob(const ActiveJob&) = delete;
   ActiveJob& operator=(const ActiveJob&) = delete;
@@ -25,6 +25,7 @@ class ActiveJob {
 
   // From 0.
   uint32_t Step() const { return finished_.count(); }
+  bool HasSeveralSteps() const { return steps_ > 1; }
   bool IsLastStep() const { return Step() + 1 >= steps_; }
 
   const StepTasks& Tasks() const { return *tasks_; }
@@ -49,6 +50,11 @@ class ActiveJob {
   // Sets the step, the progress of its finished tasks, and the notes.
   void ShowProgress(proto::JobStatus& status) const;
 
+  // Comes when a step's tasks have ended, well or not. If files that a later step or the output
+  // needs have vanished from the stage, it goes back to the first step, and returns that news.
+  // Blocks, and throws Error.
+  std::optional<std::string> StartAgainIfFilesAreLost(bool step_failed);
+
   // One of these follows a step whose tasks have all committed. Both block, and throw Error.
 
   // Checks the step, and begins the next. `keep` is given what a later master could go on from,
@@ -56,7 +62,7 @@ class ActiveJob {
   void BeginNextStep(const std::function<void(const proto::FinishedSteps&)>& keep);
 
   // Checks the job, and assembles its output in the stage. Returns that output's id.
-  uint64_t Assemble(proto::JobStatus& status);
+  uint64_t Assemble(proto::JobStatus& status, const Checkpoint& checkpoint);
 
   // Adds the counters and warnings of the tasks that have committed so far.
   void ReportSoFar(proto::JobStatus& status) const { ledger_.Report(status); }
@@ -68,15 +74,20 @@ class ActiveJob {
   const InputFiles& Inputs() const { return Step() == 0 ? accepted_.inputs() : later_inputs_; }
   void BeginStep();
   void CheckStep() const;
+  OutputStage::Result ResultSoFar() const {
+    return {tasks_->Files(), Step(), finished_.named_files()};
+  }
 
   proto::AcceptedJob accepted_;
   fs::path folder_;
-  bool durable_;  // Whether it can outlive its master.
+  fs::path claim_;  // Empty unless it can outlive its master.
+  int restarts_ = 0;
   proto::FinishedSteps finished_;
   uint32_t steps_;
   std::vector<std::string> notes_;
   InputFiles later_inputs_;  // What the step before passed on, and then the labelled ones.
-  std::optional<StepTasks> tasks_;
+  std::unique_ptr<StepTasks> tasks_;
+  bool is_gathered_ = false;  // Whether their files have moved on, for the next step.
   Ledger ledger_;
   FaultSchedule faults_;
   Timeline timeline_;

@@ -19,6 +19,15 @@ namespace {
 constexpr std::string_view kStageSuffix = ".faro-stage";
 
 constexpr size_t kLongestPlainName = 200;
+constexpr int kMostTriesToJoin = 4;  // As for a task.
+
+Error JoinError(const std::string& output, const Error& last) {
+  Error error = FatalError(fmt::format("joining the parts of {} failed {} times: {}", output,
+                                       kMostTriesToJoin, last.what()),
+                           last.hint);
+  error.log = last.log;
+  return error;
+}
 
 fs::path StageOf(const fs::path& destination) {
   std::string name = destination.filename();
@@ -182,18 +191,27 @@ uint64_t FolderStage::NamedFilesOfSteps(const proto::Destination& destination, u
   return files;
 }
 
-FolderStage::Assembled FolderStage::Assemble(const std::vector<Written>& tasks,
-                                             uint32_t earlier_steps, uint64_t earlier_named_files,
-                                             bool sync) {
+bool FolderStage::Holds(const Result& result) const {
+  const auto is_whole = [this](const Written& task) {
+    return CountFiles(AttemptFolder(task.attempt)) == task.files;
+  };
+  return StatEntry(attempts_) && std::ranges::all_of(result.tasks, is_whole) &&
+         NamedFilesOfSteps(destination_, result.earlier_steps) == result.earlier_named_files;
+}
+
+FolderStage::Assembled FolderStage::Assemble(const Result& result, bool sync,
+                                             const Checkpoint& checkpoint) {
+  const auto& [tasks, earlier_steps, earlier_named_files] = result;
   const fs::path output = folder_ / "output";
   const uint64_t named_files = earlier_named_files + CountNamedFiles(tasks);
   uint64_t part_files = named_files;
   if (destination_.one_file()) {
-    Join(tasks, output);
+    Join(tasks, output, checkpoint);
     part_files = 1;
   } else {
     MakeFolder(output, Disk::kOutput, 0777);
     for (const Written& task : tasks) {
+      checkpoint();
       part_files += MoveInto(FolderOf(task), output, KeepsMainPart(task, named_files));
     }
     for (uint32_t step = 0; step < earlier_steps; ++step)
@@ -212,20 +230,28 @@ FolderStage::Assembled FolderStage::Assemble(const std::vector<Written>& tasks,
 }
 
 // Each attempt has one part. Compressed parts become the members of one file.
-void FolderStage::Join(const std::vector<Written>& tasks, const fs::path& output) const {
+void FolderStage::Join(const std::vector<Written>& tasks, const fs::path& output,
+                       const Checkpoint& checkpoint) const {
   std::vector<fs::path> parts;
   parts.reserve(tasks.size());
   for (const Written& task : tasks) parts.push_back(*fs::directory_iterator(FolderOf(task)));
   if (const TableFormat* format = FindTableFormat(FormatSuffixOf(parts.at(0).native()));
       format != nullptr && format->join != nullptr) {
-    format->join(parts, output);
-    return;
+    for (int tries = 1;; ++tries) {
+      try {
+        format->join(parts, output, checkpoint);
+        return;
+      } catch (const Error& error) {
+        if (error.kind != Error::Kind::kTransient) throw;
+        if (tries == kMostTriesToJoin) throw JoinError(destination_.path(), error);
+      }
+    }
   }
   for (const fs::path& part : parts) {
     if (&part == parts.data()) {
       Move(part, output);
     } else {
-      File::OpenToAppend(output, Disk::kOutput).Append(File::Open(part));
+      File::OpenToAppend(output, Disk::kOutput).Append(File::Open(part), checkpoint);
       RemoveTree(part);
     }
   }

@@ -25,10 +25,10 @@ class FolderStage final : public OutputStage {
 
   InputFiles GatherStep(uint32_t step, const std::vector<Written>& tasks, bool sync) override;
   void RemoveRecordsOf(uint32_t step) const override;
+  bool Holds(const Result& result) const override;
 
   // Makes the finished file, or the finished folder with `_SUCCESS`. Its id is its inode.
-  Assembled Assemble(const std::vector<Written>& tasks, uint32_t earlier_steps,
-                     uint64_t earlier_named_files, bool sync) override;
+  Assembled Assemble(const Result& result, bool sync, const Checkpoint& checkpoint) override;
   void Publish(bool sync) override;
 
   // With it go any output that was replaced, and any empty folders made to hold it.
@@ -48,7 +48,8 @@ class FolderStage final : public OutputStage {
  private:
   // Its folder, once that is seen to be whole.
   fs::path FolderOf(const Written& task) const;
-  void Join(const std::vector<Written>& tasks, const fs::path& output) const;
+  void Join(const std::vector<Written>& tasks, const fs::path& output,
+            const Checkpoint& checkpoint) const;
   void MakeParents(const fs::path& folder);
   void Lock(const fs::path& claim);
 

@@ -33,7 +33,7 @@ class Lister {
 
   void AddArgument(const std::string& argument) {
     if (IsObjectUrl(argument)) {
-      AddObjects(argument);
+      AddObjects(NormalUrl(argument));
       return;
     }
     RefuseUrl("input", argument);
@@ -143,7 +143,8 @@ class Lister {
   bool AddListed(const std::string& prefix,
                  const std::function<size_t(const std::string&)>& named) {
     bool is_named = false;
-    std::map<std::pair<std::string, fs::path>, objects::Object> found;
+    // As paths, a//b and a/b are one, so the key itself comes last.
+    std::map<std::tuple<std::string, fs::path, std::string>, objects::Object> found;
     objects::List(prefix, [&](const objects::Object& object) {
       const size_t size = named(object.url);
       if (size == 0) return;
@@ -156,7 +157,7 @@ class Lister {
         if (path.native().size() < object.url.size() && !spec_.recursive() && !NamesColumn(path))
           throw InnerFolderError(path);
       }
-      found[{object.url.substr(0, size), within}] = object;
+      found[{object.url.substr(0, size), within, object.url}] = object;
       ExpectRoomFor(found.size());
     });
     for (const auto& [order, object] : found) AddObject(object);
@@ -210,6 +211,14 @@ void ExpectAllUnchanged(const InputFiles& files) {
   for (size_t i = 0; const objects::Object& now : objects::FindAll(urls)) {
     if (now.etag != etags[i++]) throw ChangedInputError(now.url, !now.etag.empty());
   }
+}
+
+bool AreAllUnchanged(const InputFiles& files) try {
+  ExpectAllUnchanged(files);
+  return true;
+} catch (const Error& error) {
+  if (error.kind == Error::Kind::kTransient) throw;
+  return false;
 }
 
 void RefuseUrl(std::string_view role, std::string_view path) {

@@ -11,6 +11,8 @@ uint64_t TotalSize(const InputFiles& files);
 
 // Throws Error if any is not as it was when it was listed.
 void ExpectAllUnchanged(const InputFiles& files);
+// The same as an answer. It still throws if S3 cannot be asked.
+bool AreAllUnchanged(const InputFiles& files);
 
 // Throws Error for a path such as hdfs://host/file. `role` is "input" or "output".
 void RefuseUrl(std::string_view role, std::string_view path);

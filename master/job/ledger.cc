@@ -43,6 +43,17 @@ class CounterTotals {
   std::map<std::pair<std::string, std::string>, int64_t> totals_;
 };
 
+// The fix for a mere symptom would mislead.
+bool FollowsFromAnother(const proto::Warning& warning, const Warnings& all) {
+  const auto found = [&](std::string_view code) {
+    return std::ranges::count(all, code, &proto::Warning::code) != 0;
+  };
+  if (warning.code() == kGroupNotAdjacent) return found(kComparatorInconsistent);
+  if (warning.code() == kCombinerInconsistent) return found(kCombinerChangesKey);
+  return warning.code() == kGroupSplit &&
+         (found(kPartitionerUnstable) || found(kCombinerChangesKey));
+}
+
 }  // namespace
 
 void Ledger::BeginStep(uint32_t step, uint32_t steps) {
@@ -57,26 +68,31 @@ void Ledger::EndStep() {
   tallies_.clear();
   cluster_counters_.clear();
   skipped_ = 0;
-  warnings_.Clear();
-  first_warned_by_.clear();
+  warnings_.clear();
+}
+
+void Ledger::StartAgain() {
+  EndStep();
+  proto::Accounts kept;
+  *kept.mutable_of_cluster() = earlier_.of_cluster();
+  earlier_ = std::move(kept);
 }
 
 void Ledger::Record(const TaskId& task, const proto::TaskResult& result) {
   settings_read_.insert(result.settings_read().begin(), result.settings_read().end());
   if (task.kind == TaskKind::kPlan) {
     // Whatever else it saw of the sample, the maps see again.
-    proto::TaskResult doubts;
     for (const proto::Warning& warning : result.warnings()) {
-      if (warning.code() == detail::kDoubtCode) *doubts.add_warnings() = warning;
+      if (warning.code() == detail::kDoubtCode) *warnings_[task].Add() = warning;
     }
-    MergeWarnings(task, doubts);
     return;
   }
 
-  const auto [entry, first_time] = tallies_.try_emplace(task);
-  skipped_ += result.tally().skipped_records() - entry->second.skipped_records();
-  entry->second = result.tally();
-  if (first_time) MergeWarnings(task, result);
+  Tally& tally = tallies_[task];
+  skipped_ += result.tally().skipped_records() - tally.skipped_records();
+  tally = result.tally();
+  warnings_.erase(task);
+  if (!result.warnings().empty()) warnings_[task] = result.warnings();
 
   for (const proto::Counter& counter : result.tally().counters()) {
     counter_names_.emplace(counter.group(), counter.name());
@@ -91,18 +107,25 @@ void Ledger::Record(const TaskId& task, const proto::TaskResult& result) {
 }
 
 // A warning's example is that of the earliest task, so it does not depend on timing.
-void Ledger::MergeWarnings(const TaskId& task, const proto::TaskResult& result) {
-  for (const proto::Warning& warning : result.warnings()) {
-    proto::Warning& merged = FindOrAddWarning(warnings_, warning.code(), warning.message());
-    merged.set_count(IsFinding(warning) ? 1 : merged.count() + warning.count());
-    TaskId& earliest = first_warned_by_.try_emplace(&merged, task).first->second;
-    if (earliest < task) continue;
-    earliest = task;
-    merged.set_evidence(warning.evidence());
-    merged.set_effect(warning.effect());
-    merged.set_fix(warning.fix());
-    if (warning.has_place()) *merged.mutable_place() = warning.place();
+Warnings Ledger::MergedWarnings() const {
+  Warnings all;
+  for (const auto& [task, warnings] : warnings_) {
+    for (const proto::Warning& warning : warnings) {
+      proto::Warning& merged = FindOrAddWarning(all, warning.code(), warning.message());
+      if (merged.count() == 0) {
+        merged.set_evidence(warning.evidence());
+        merged.set_effect(warning.effect());
+        merged.set_fix(warning.fix());
+        if (warning.has_place()) *merged.mutable_place() = warning.place();
+      }
+      merged.set_count(IsFinding(warning) ? 1 : merged.count() + warning.count());
+    }
   }
+  Warnings causes;
+  for (const proto::Warning& warning : all) {
+    if (!FollowsFromAnother(warning, all)) *causes.Add() = warning;
+  }
+  return causes;
 }
 
 uint64_t Ledger::Total(TaskKind kind, uint64_t (Tally::*field)() const) const {
@@ -111,20 +134,10 @@ uint64_t Ledger::Total(TaskKind kind, uint64_t (Tally::*field)() const) const {
   return total;
 }
 
-// The fix for a mere symptom would mislead.
-bool Ledger::FollowsFromAnother(const proto::Warning& warning) const {
-  const auto found = [this](std::string_view code) {
-    return std::ranges::count(warnings_, code, &proto::Warning::code) != 0;
-  };
-  if (warning.code() == kGroupNotAdjacent) return found(kComparatorInconsistent);
-  return warning.code() == kGroupSplit &&
-         (found(kPartitionerUnstable) || found(kCombinerChangesKey));
-}
-
 void Ledger::ExpectContractsKept() const {
   std::string codes;
-  for (const proto::Warning& warning : warnings_) {
-    if (!BreaksContract(warning) || FollowsFromAnother(warning)) continue;
+  for (const proto::Warning& warning : MergedWarnings()) {
+    if (!BreaksContract(warning)) continue;
     codes += (codes.empty() ? "" : ", ") + warning.code();
   }
   if (codes.empty()) return;
@@ -138,18 +151,21 @@ void Ledger::ExpectNothingLost() const {
   if (shuffled == merged) return;
   throw FatalError(fmt::format("the maps wrote {} but the reducers merged {}",
                                Plural(shuffled, "record"), Plural(merged, "record")),
-                   "a mapper must emit the same records whenever it runs; if it does, this is a "
-                   "fault in Faro");
+                   "this is a fault in Faro: please report it");
 }
 
 proto::Accounts Ledger::Accounts() const {
   using enum TaskKind;
   proto::Accounts accounts = earlier_;
-  const auto add = [&](const std::string& name, uint64_t value) {
+  const auto find = [&](const std::string& name) -> proto::Counter& {
     Counters& counters = *accounts.mutable_standard();
     const auto found = std::ranges::find(counters, name, &proto::Counter::name);
     proto::Counter& counter = found != counters.end() ? *found : *counters.Add();
     counter.set_name(name);
+    return counter;
+  };
+  const auto add = [&](const std::string& name, uint64_t value) {
+    proto::Counter& counter = find(name);
     counter.set_value(counter.value() + static_cast<int64_t>(value));
   };
   // The first two are about the job's own input.
@@ -168,6 +184,9 @@ proto::Accounts Ledger::Accounts() const {
   add("Reduce output records", Total(kReduce, &Tally::output_records));
   add("Bytes Written", Total(kMap, &Tally::written_bytes) + Total(kReduce, &Tally::written_bytes));
   add("Skipped bad records", skipped_);
+  proto::Counter& peak = find("Peak task memory (bytes)");
+  for (const auto& [task, tally] : tallies_)
+    peak.set_value(std::max(peak.value(), static_cast<int64_t>(tally.peak_memory())));
 
   CounterTotals of_cluster;
   of_cluster.Add(earlier_.of_cluster());
@@ -178,8 +197,7 @@ proto::Accounts Ledger::Accounts() const {
   for (const auto& [task, tally] : tallies_) of_job.Add(tally.counters());
   *accounts.mutable_of_job() = of_job.InOrder();
 
-  for (const proto::Warning& warning : warnings_) {
-    if (FollowsFromAnother(warning)) continue;
+  for (const proto::Warning& warning : MergedWarnings()) {
     proto::Warning& added = *accounts.add_warnings() = warning;
     if (steps_ > 1) added.set_message(fmt::format("step {}: {}", step_ + 1, warning.message()));
   }

@@ -20,7 +20,10 @@ class Ledger {
   void BeginStep(uint32_t step, uint32_t steps);
   void EndStep();
 
-  // A map that ran again replaces what it reported before. Throws Error if the job as a whole is
+  // Forgets what every task reported, and keeps what the cluster did.
+  void StartAgain();
+
+  // A task that ran again replaces what it reported before. Throws Error if the job as a whole is
   // now past a limit.
   void Record(const TaskId& task, const proto::TaskResult& result);
 
@@ -50,8 +53,8 @@ class Ledger {
  private:
   uint64_t Total(TaskKind kind, uint64_t (proto::Tally::*field)() const) const;
 
-  bool FollowsFromAnother(const proto::Warning& warning) const;
-  void MergeWarnings(const TaskId& task, const proto::TaskResult& result);
+  // Of this step, but for those that only follow from another.
+  Warnings MergedWarnings() const;
 
   const proto::JobSpec& spec_;
   proto::Accounts earlier_;
@@ -64,8 +67,7 @@ class Ledger {
   std::set<std::pair<std::string, std::string>> counter_names_;  // With their groups, of all steps.
   std::set<std::string> settings_read_;
   uint64_t skipped_ = 0;
-  Warnings warnings_;
-  std::map<const proto::Warning*, TaskId> first_warned_by_;
+  std::map<TaskId, Warnings> warnings_;
 };
 
 }  // namespace faro

@@ -16,15 +16,10 @@ std::string CommitUrl(const std::string& output) { return ObjectStageOf(output) 
 
 bool IsPart(const std::string& url) { return IsPartName(fs::path(url).filename().native()); }
 
-bool IsAtOrBelow(std::string_view url, std::string_view folder) {
-  return IsObjectUrl(url) && BucketOf(url) == BucketOf(folder) &&
-         (std::string(KeyOf(url)) + '/').starts_with(std::string(KeyOf(folder)) + '/');
-}
-
 }  // namespace
 
 proto::Destination InspectObjectDestination(const proto::JobSpec& spec, const InputFiles& inputs) {
-  const std::string output = WithoutEndSlashes(spec.output());
+  const std::string output = WithoutEndSlashes(NormalUrl(spec.output()));
   if (!IsObjectUrl(output) || KeyOf(output).empty() ||
       (spec.one_file() && spec.output().ends_with('/'))) {
     throw UsageError(fmt::format("the output {} has no name of its own", spec.output()),
@@ -87,6 +82,8 @@ void SaveCommit(const std::string& output, proto::ObjectCommit& commit,
   commit.set_state(state);
   objects::Put({CommitUrl(output), commit.SerializeAsString()});
 }
+
+void ForgetCommit(const std::string& output) { objects::Remove({CommitUrl(output)}); }
 
 std::optional<proto::ObjectCommit> FindCommit(const std::string& output) {
   const objects::Object record = objects::Find(CommitUrl(output));

@@ -19,6 +19,7 @@ std::string ObjectStageOf(const std::string& output);
 void SaveCommit(const std::string& output, proto::ObjectCommit& commit,
                 proto::ObjectCommit::State state);
 std::optional<proto::ObjectCommit> FindCommit(const std::string& output);
+void ForgetCommit(const std::string& output);
 
 // Removes `_SUCCESS`, completes the uploads, removes older parts, and writes `_SUCCESS`. It may be
 // repeated from any point. Returns false, with no `_SUCCESS`, if an upload has been aborted.

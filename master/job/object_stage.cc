@@ -17,6 +17,14 @@ bool HoldsRecords(const proto::Upload& upload) {
   return fs::path(upload.name()).parent_path() == kStepRecordsFolder;
 }
 
+proto::InputFile AsInput(const proto::Upload& upload) {
+  proto::InputFile file;
+  file.set_path(upload.url());
+  file.set_size(upload.size());
+  file.set_etag(upload.etag());
+  return file;
+}
+
 void RemoveObjectsIn(const std::string& folder) {
   std::vector<std::string> urls;
   objects::List(folder + '/', [&](const objects::Object& object) {
@@ -26,11 +34,16 @@ void RemoveObjectsIn(const std::string& folder) {
 }
 
 // Of all but its lock. The record of a commit goes first, since it is of no use without its
-// uploads.
-void EmptyStage(const std::string& stage, const std::string& output) {
+// uploads. `done` is that commit, if it has been carried out.
+void EmptyStage(const std::string& stage, const std::string& output,
+                const proto::ObjectCommit& done = {}) {
+  if (IsObjectUrl(output)) ForgetCommit(output);
+  std::set<std::string> completed;
+  for (const proto::Upload& upload : done.uploads()) {
+    if (done.state() == proto::ObjectCommit::DONE) completed.insert(upload.id());
+  }
+  objects::AbortUploads(stage, output, completed);
   RemoveObjectsIn(stage);
-  objects::AbortUploads(stage);
-  if (IsObjectUrl(output)) objects::AbortUploads(output);
 }
 
 // The stages of outputs on a disk have names that no later job would come upon.
@@ -48,14 +61,17 @@ void SweepStagesIn(const std::string& folder) {
   }
 }
 
-void Download(const proto::Upload& upload, const fs::path& path, Disk disk) {
+void Download(const proto::Upload& upload, const fs::path& path, Disk disk,
+              const Checkpoint& checkpoint) {
   std::error_code ignored;  // Creating the file then fails, and says why.
   fs::create_directories(path.parent_path(), ignored);
   File file = File::Create(path, disk);
   const File object = OpenStored(objects::Object{upload.url(), upload.size(), upload.etag()});
   std::vector<char> buffer(kMiB);
-  for (uint64_t offset = 0; offset < upload.size(); offset += buffer.size())
+  for (uint64_t offset = 0; offset < upload.size(); offset += buffer.size()) {
+    checkpoint();
     file.Write({buffer.data(), object.ReadAt(offset, buffer)});
+  }
 }
 
 Error AbortedError(const std::string& output) {
@@ -73,7 +89,8 @@ bool ObjectStage::IsForDisk() const { return !IsObjectUrl(destination_.path()); 
 
 ObjectStage::ObjectStage(const proto::AcceptedJob& job, const fs::path& folder)
     : destination_(job.destination()), folder_(folder), run_(RandomHex(8)) {
-  const std::string stages = WithoutEndSlashes(job.spec().object_stage()) + "/.faro-stages";
+  const std::string stages =
+      IsForDisk() ? NormalUrl(job.spec().object_stage() + "/.faro-stages") : "";
   url_ = IsForDisk() ? stages + '/' + run_ : ObjectStageOf(destination_.path());
   RemoveTree(folder_);
   MakeFolder(folder_, Disk::kScratch);
@@ -121,19 +138,21 @@ std::string ObjectStage::StepUrl(uint32_t step) const {
 }
 
 void ObjectStage::Direct(proto::TaskSpec& task) const {
-  task.set_object_stage(StepUrl(task.step()));
+  task.set_object_stage(url_);
+  task.set_object_folder(StepUrl(task.step()));
   if (!local_) task.set_object_output(destination_.path());
   task.set_no_sync(true);
   task.set_keeps_steps(false);
 }
 
 // Leaves out their records for the next step.
-std::vector<OutputStage::Written> ObjectStage::Fetch(std::vector<Written> tasks) const {
+std::vector<OutputStage::Written> ObjectStage::Fetch(std::vector<Written> tasks,
+                                                     const Checkpoint& checkpoint) const {
   for (Written& task : tasks) {
     task.files -= std::erase_if(task.uploads, HoldsRecords);
     for (const proto::Upload& upload : task.uploads) {
       Download(upload, local_->AttemptFolder(task.attempt) / upload.name(),
-               IsForDisk() ? Disk::kOutput : Disk::kScratch);
+               IsForDisk() ? Disk::kOutput : Disk::kScratch, checkpoint);
     }
   }
   return tasks;
@@ -151,14 +170,9 @@ InputFiles ObjectStage::GatherStep(uint32_t step, const std::vector<Written>& ta
       }
     }
   }
-  if (local_) local_->GatherStep(step, Fetch(tasks), false);
+  if (local_) local_->GatherStep(step, Fetch(tasks, [] {}), false);
   InputFiles files;
-  for (const auto& [name, upload] : records) {
-    proto::InputFile& file = *files.Add();
-    file.set_path(upload->url());
-    file.set_size(upload->size());
-    file.set_etag(upload->etag());
-  }
+  for (const auto& [name, upload] : records) *files.Add() = AsInput(*upload);
   return files;
 }
 
@@ -166,9 +180,21 @@ void ObjectStage::RemoveRecordsOf(uint32_t step) const {
   RemoveObjectsIn(StepUrl(step) + '/' + kStepRecordsFolder);
 }
 
-void ObjectStage::SendJoined() {
+bool ObjectStage::Holds(const Result& result) const {
+  InputFiles objects;
+  for (const Written& task : result.tasks) {
+    for (const proto::Upload& upload : task.uploads) {
+      if (!upload.etag().empty()) *objects.Add() = AsInput(upload);
+    }
+  }
+  return AreAllUnchanged(objects) &&
+         (!local_ || local_->Holds({{}, result.earlier_steps, result.earlier_named_files}));
+}
+
+void ObjectStage::SendJoined(const Checkpoint& checkpoint) {
   local_->Publish(false);
-  const objects::Upload sent = objects::Send(folder_ / "joined", destination_.path(), [] {});
+  objects::Upload sent = objects::BeginUploads({destination_.path()}, url_).at(0);
+  objects::Send(folder_ / "joined", sent, checkpoint);
   proto::Upload& upload = *commit_.add_uploads();
   upload.set_url(sent.url);
   upload.set_mark(sent.mark);
@@ -176,15 +202,15 @@ void ObjectStage::SendJoined() {
   upload.mutable_part_etags()->Add(sent.part_etags.begin(), sent.part_etags.end());
 }
 
-OutputStage::Assembled ObjectStage::Assemble(const std::vector<Written>& tasks,
-                                             uint32_t earlier_steps, uint64_t earlier_named_files,
-                                             bool sync) {
+OutputStage::Assembled ObjectStage::Assemble(const Result& result, bool sync,
+                                             const Checkpoint& checkpoint) {
+  const auto& [tasks, earlier_steps, earlier_named_files] = result;
   if (local_) {
-    const Assembled assembled =
-        local_->Assemble(Fetch(tasks), earlier_steps, earlier_named_files, false);
+    const Assembled assembled = local_->Assemble(
+        {Fetch(tasks, checkpoint), earlier_steps, earlier_named_files}, false, checkpoint);
     if (IsForDisk() && sync) SyncFileSystem(local_->Folder());
     if (IsForDisk()) return assembled;
-    SendJoined();
+    SendJoined(checkpoint);
   } else {
     const uint64_t named_files = earlier_named_files + CountNamedFiles(tasks);
     for (const Written& task : tasks) {
@@ -230,7 +256,7 @@ void ObjectStage::Remove() noexcept {
   if (local_) local_->Remove();
   try {
     if (lease_ && lease_->Renew()) {
-      if (!is_in_commit_) EmptyStage(url_, destination_.path());
+      if (!is_in_commit_) EmptyStage(url_, destination_.path(), commit_);
       lease_->Release();
     }
     lease_.reset();
@@ -249,7 +275,7 @@ void ObjectStage::FinishCommit(const std::string& output, uint64_t id) {
         "submit the job again");
   }
   const bool is_done = commit->state() == proto::ObjectCommit::DONE || CarryOut(output, *commit);
-  EmptyStage(ObjectStageOf(output), output);
+  EmptyStage(ObjectStageOf(output), output, *commit);
   lease.Release();
   if (!is_done) throw AbortedError(output);
 }

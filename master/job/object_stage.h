@@ -22,8 +22,8 @@ class ObjectStage final : public OutputStage {
 
   InputFiles GatherStep(uint32_t step, const std::vector<Written>& tasks, bool sync) override;
   void RemoveRecordsOf(uint32_t step) const override;
-  Assembled Assemble(const std::vector<Written>& tasks, uint32_t earlier_steps,
-                     uint64_t earlier_named_files, bool sync) override;
+  bool Holds(const Result& result) const override;
+  Assembled Assemble(const Result& result, bool sync, const Checkpoint& checkpoint) override;
   void Publish(bool sync) override;
 
   // It leaves a commit that has begun for the next job to finish.
@@ -38,8 +38,8 @@ class ObjectStage final : public OutputStage {
   void ClaimForDisk();
   void FinishOthersCommit();
   void ExpectLease();
-  std::vector<Written> Fetch(std::vector<Written> tasks) const;
-  void SendJoined();
+  std::vector<Written> Fetch(std::vector<Written> tasks, const Checkpoint& checkpoint) const;
+  void SendJoined(const Checkpoint& checkpoint);
 
   proto::Destination destination_;
   fs::path folder_;

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "common/errors/checkpoint.h"
 #include "common/protocol/input_file.h"
 #include "master/scheduler/events.h"
 
@@ -19,6 +20,13 @@ class OutputStage {
     uint64_t named_files = 0;  // Among those.
     bool empty_part = false;
     std::vector<proto::Upload> uploads;
+  };
+
+  // All that a job has written so far.
+  struct Result {
+    std::vector<Written> tasks;  // Of its current step.
+    uint32_t earlier_steps = 0;
+    uint64_t earlier_named_files = 0;
   };
 
   struct Assembled {
@@ -41,9 +49,11 @@ class OutputStage {
   virtual InputFiles GatherStep(uint32_t step, const std::vector<Written>& tasks, bool sync) = 0;
   virtual void RemoveRecordsOf(uint32_t step) const = 0;
 
+  // Whether it still has what these tasks wrote, and the named outputs of the steps before them.
+  virtual bool Holds(const Result& result) const = 0;
+
   // Makes the output ready, and shows none of it.
-  virtual Assembled Assemble(const std::vector<Written>& tasks, uint32_t earlier_steps,
-                             uint64_t earlier_named_files, bool sync) = 0;
+  virtual Assembled Assemble(const Result& result, bool sync, const Checkpoint& checkpoint) = 0;
 
   // Has the output appear, or replace the old.
   virtual void Publish(bool sync) = 0;

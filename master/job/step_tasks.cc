@@ -122,11 +122,13 @@ void StepTasks::Commit(const Attempt& attempt, uint32_t shuffle_port,
 }
 
 bool StepTasks::Uncommit(const Attempt& attempt) {
-  if (attempt.task.kind != TaskKind::kMap || !KeepsFilesOf(attempt)) return false;
-  Committed& map = maps_.tasks[attempt.task.number];
-  if (!std::exchange(map.done, false)) return false;
-  map.spills.clear();
-  --maps_.done;
+  if (!KeepsFilesOf(attempt)) return false;
+  Phase& phase = attempt.task.kind == TaskKind::kMap ? maps_ : reduces_;
+  Committed& task = phase.tasks[attempt.task.number];
+  if (!std::exchange(task.done, false)) return false;
+  task.spills.clear();
+  if (attempt.task.kind == TaskKind::kReduce) task.files = {};
+  --phase.done;
   return true;
 }
 

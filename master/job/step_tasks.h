@@ -29,7 +29,8 @@ class StepTasks {
   // `shuffle_port` is that of the attempt's worker.
   void Commit(const Attempt& attempt, uint32_t shuffle_port, const proto::TaskResult& result);
 
-  // Forgets a map's spills. Does nothing, and returns false, unless the attempt is committed.
+  // Forgets a map's spills, or a reduce's files. Does nothing, and returns false, unless the
+  // attempt is committed.
   bool Uncommit(const Attempt& attempt);
 
   // Whether its files are part of the output. A map's stay so when its spills are lost, since it

@@ -36,6 +36,7 @@ Entry::Outcome OutcomeOf(Cause cause) {
     case Cause::kWorkerLost:
       return Entry::WORKER_LOST;
     case Cause::kInputLost:
+    case Cause::kInputChanged:
       return Entry::INPUT_LOST;
     case Cause::kOutputLost:
       return Entry::OUTPUT_LOST;
@@ -67,6 +68,10 @@ uint64_t Timeline::Now() const {
 }
 
 void Timeline::BeginStep(uint32_t step) {
+  if (step == 0) {  // The job may be starting again.
+    record_.clear_shuffle();
+    record_.clear_later_shuffles();
+  }
   step_ = step;
   shuffle_ = nullptr;
   map_in_shuffle_.clear();
@@ -186,7 +191,7 @@ bool Timeline::MergeIntoLast(const Entry& entry) {
   return true;
 }
 
-// A map that runs again leaves the same bytes, so only its first commit counts.
+// A map that runs again leaves about the same bytes, so only its first commit counts.
 void Timeline::AddShuffle(uint32_t map, const proto::TaskResult& result) {
   if (shuffle_ == nullptr || map_in_shuffle_[map]) return;
   map_in_shuffle_[map] = true;

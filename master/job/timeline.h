@@ -41,7 +41,7 @@ class Timeline {
   // It comes before the attempt's end, or after it if the attempt was killed.
   void OnResult(AttemptId attempt, const proto::TaskResult& result);
   void OnCommit(const Attempt& attempt, const proto::TaskResult& result);
-  // The first cause stands. For a map that has committed, it means that its output is lost.
+  // The first cause stands. For a task that has committed, it means that it has to run again.
   void OnSetback(AttemptId attempt, Cause cause);
 
   void AddIncident(Incident::Kind kind, WorkerId worker, std::string_view text);

@@ -40,6 +40,7 @@ enum class Cause : uint8_t {
   kOutrun,      // Another attempt at the task committed.
   kPreempted,   // Another job needed its worker.
   kJobEnded,
+  kInputChanged,  // A map that the reduce had read ran again, and gave other output.
 };
 
 // Events may come late or twice. One about something that the scheduler no longer knows is ignored.
@@ -75,6 +76,7 @@ struct AttemptSucceeded {
   uint64_t bytes_read = 0;
   uint32_t maps = 0;  // What a planning task decided.
   uint32_t reduces = 0;
+  uint64_t output_digest = 0;  // Of a map. Equal digests mean equal output.
 };
 // A killed attempt is reported too: until then its worker counts as busy.
 struct AttemptFailed {

@@ -15,8 +15,9 @@ namespace faro {
 struct Task {
   std::vector<AttemptId> running;
   std::optional<Attempt> committed;
-  std::vector<WorkerId> failed_on;  // One for each try that it has used up.
-  int losses = 0;                   // Attempts and outputs lost through no known fault of its own.
+  std::vector<WorkerId> failed_on;        // One for each try that it has used up.
+  std::optional<uint64_t> output_digest;  // Of a map's last commit, even if that is lost.
+  int losses = 0;  // Attempts and outputs lost through no known fault of its own.
 };
 
 class JobTasks {
@@ -43,7 +44,10 @@ class JobTasks {
   void Commit(const Attempt& attempt, Millis took, uint64_t bytes_read);
   void Uncommit(const TaskId& id);
 
-  bool HasReduces() const { return !PhaseOf(TaskKind::kReduce).tasks.empty(); }
+  uint32_t Reduces() const {
+    return static_cast<uint32_t>(PhaseOf(TaskKind::kReduce).tasks.size());
+  }
+  bool HasReduces() const { return Reduces() != 0; }
   bool Complete() const;
 
   // Whether an attempt is far slower, byte for byte, than those of its kind that have committed.

@@ -89,6 +89,8 @@ void Scheduler::On(const event::AttemptSucceeded& success) {
   } else if (attempt.task.kind == TaskKind::kMap && job.tasks.HasReduces()) {
     worker.maps[attempt.task.job].insert(attempt.task.number);
     job.committed_maps[attempt.id] = attempt.task.number;
+    if (std::exchange(task.output_digest, success.output_digest) != success.output_digest)
+      RestartReduces(attempt.task.job);
   }
   if (job.tasks.Complete()) {
     EndJob(attempt.task.job);
@@ -124,6 +126,7 @@ void Scheduler::Start(const TaskId& task, WorkerId worker, bool backup) {
   JobState& job = jobs_.at(task.job);
   job.tasks[task].running.push_back(attempt.id);
   job.last_started = attempt.id;
+  if (task.kind == TaskKind::kReduce) job.output_was_read = true;
   ++job.running;
   actions_.emplace_back(action::Start{attempt, backup});
 }
@@ -132,7 +135,7 @@ void Scheduler::Kill(Running& running, Cause cause) {
   running.killed = true;
   Detach(running.attempt);
   actions_.emplace_back(action::Kill{running.attempt, cause});
-  if (cause == Cause::kTimedOut || cause == Cause::kPreempted) Setback(running.attempt, cause);
+  if (cause != Cause::kOutrun && cause != Cause::kJobEnded) Setback(running.attempt, cause);
 }
 
 void Scheduler::Detach(const Attempt& attempt) {
@@ -188,6 +191,23 @@ void Scheduler::LoseOutput(const TaskId& map, Cause cause) {
   if (worker.draining) may_retire_.insert(attempt.worker);
   if (cause == Cause::kOutputLost) actions_.emplace_back(action::Discard{attempt});
   Setback(attempt, cause);
+}
+
+// A mapper that is not deterministic may now have sent a record to another reducer. So every reduce
+// has to read the new output, or records would be lost and repeated.
+void Scheduler::RestartReduces(JobId job) {
+  JobState& state = jobs_.at(job);
+  if (!std::exchange(state.output_was_read, false)) return;
+  for (uint32_t number = state.tasks.Reduces(); number-- > 0;) {
+    const TaskId id{job, TaskKind::kReduce, number};
+    const Task& task = state.tasks[id];
+    while (!task.running.empty()) Kill(running_.at(task.running.back()), Cause::kInputChanged);
+    if (const std::optional<Attempt> finished = task.committed) {
+      state.tasks.Uncommit(id);
+      Setback(*finished, Cause::kInputChanged);
+      actions_.emplace_back(action::Discard{*finished});
+    }
+  }
 }
 
 void Scheduler::EndJob(JobId job) {

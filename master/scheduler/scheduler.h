@@ -12,7 +12,8 @@ namespace faro {
 
 // A pure state machine: time arrives as an argument and effects leave as values, so the same events
 // give the same actions. The cost of an event does not grow with the size of a job, except that
-// planning touches each of its tasks, and losing a worker each map that it held.
+// planning touches each of its tasks, losing a worker each map that it held, and a map whose output
+// has changed each reduce.
 class Scheduler {
  public:
   static constexpr int kMostTries = 4;
@@ -42,6 +43,7 @@ class Scheduler {
     size_t running = 0;
     Millis waiting_since{0};
     AttemptId last_started = 0;
+    bool output_was_read = false;  // Whether a reduce has started since the maps' output changed.
     std::unordered_map<AttemptId, uint32_t> committed_maps;
   };
 
@@ -70,6 +72,7 @@ class Scheduler {
   std::optional<Running> End(AttemptId attempt);
   void Setback(const Attempt& attempt, Cause cause);
   void LoseOutput(const TaskId& map, Cause cause);
+  void RestartReduces(JobId job);
   void EndJob(JobId job);
 
   // Workers.

@@ -2,7 +2,8 @@
 
     driver.py PROGRAM ARROW_PROGRAM PYTHON_FOLDER JOB_FOLDER WORK_FOLDER ship|link
 
-It runs a step for each line of WORK_FOLDER/orders, which is its number of reducers.
+A line of WORK_FOLDER/orders is the number of reducers of a step to run, or "again" to
+run the reduces of the last step once more.
 Each Spark task runs PROGRAM once, and passes envelopes to it and from it. An envelope
 is an address, a size and that many bytes; only the address is read here.
 
@@ -69,7 +70,11 @@ def run_task(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "FARO_SPARK_PYTHON": sys.executable},
+            env={
+                **os.environ,
+                **faro_bundle.variables_for(bundle),
+                "FARO_SPARK_PYTHON": sys.executable,
+            },
         )
         assert process.stdin and process.stdout
         try:
@@ -104,10 +109,10 @@ def watch(
             print("faro-progress", *(*done, 0, 0)[:2], flush=True)
 
 
-def run_step(
+def define_step(
     spark: pyspark.SparkContext, work_folder: Path, reducers: int
-) -> list[bytes]:
-    """Returns the report of every task, or of the one that failed."""
+) -> tuple[Any, Any]:
+    """Returns the RDD of the tasks' reports, and the accumulator of a final failure."""
     step = spark.broadcast((work_folder / "step").read_bytes())
     final_failure = spark.accumulator(b"", FirstFailure())
     with (work_folder / "maps").open("rb") as file:
@@ -120,6 +125,13 @@ def run_step(
         parcels = shuffled.mapPartitions(
             lambda own: run_task("reduce", step.value, final_failure, own)
         )
+    return parcels, final_failure
+
+
+def run_step(
+    spark: pyspark.SparkContext, parcels: Any, final_failure: Any
+) -> list[bytes]:
+    """Returns the report of every task, or of the one that failed."""
     ended = threading.Event()
     watcher = threading.Thread(target=watch, args=(spark, final_failure, ended))
     watcher.start()
@@ -144,7 +156,9 @@ def main() -> None:
         spark.addArchive(bundle.as_uri())
         spark.addPyFile(faro_bundle.__file__)
         for order in orders:
-            reports = run_step(spark, work_folder, int(order))
+            if order.strip() != "again":
+                step = define_step(spark, work_folder, int(order))
+            reports = run_step(spark, *step)
             (work_folder / "reports.new").write_bytes(b"".join(reports))
             (work_folder / "reports.new").rename(work_folder / "reports")
             print("the step has ended", flush=True)  # `faro` then looks for them.

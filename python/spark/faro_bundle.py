@@ -1,7 +1,8 @@
 """The archive that takes Faro and a job to executors, where nothing of it is installed.
 
 It has every library that its programs link. Those of glibc are kept apart, and are used
-only on a host whose own is older.
+only on a host whose own is older. It has this machine's time zones too, since a slim
+image has none, and two versions of them could disagree.
 """
 
 from __future__ import annotations
@@ -20,6 +21,8 @@ ARROW_PROGRAM = "lib/faro/faro-arrow"
 LIBRARY_FOLDERS = {"faro": "faro-runtime", ARROW_PROGRAM: "lib/faro/arrow/lib"}
 OF_GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|resolv|util)|ld-linux.*)\.so")
 PT_INTERP = 3
+ZONES = "zoneinfo"
+NOT_ZONES = {"localtime", "posix", "right"}  # A link to /etc, and two further copies.
 
 
 def glibc_version() -> str:
@@ -33,6 +36,19 @@ def libraries_of(*programs: Path) -> dict[str, str]:
     return {Path(name or path).name: path for name, path in found}
 
 
+def zone_files() -> dict[str, Path]:
+    folder = Path(os.environ.get("TZDIR") or "/usr/share/zoneinfo")
+    entries = (entry for entry in folder.glob("*") if entry.name not in NOT_ZONES)
+    return {f"{ZONES}/{entry.name}": entry for entry in entries}
+
+
+def variables_for(folder: Path) -> dict[str, str]:
+    """Those that lead a task to the time zones of the unpacked bundle."""
+    zones = folder / ZONES
+    names = ["TZDIR", "PYTHONTZPATH"]
+    return dict.fromkeys(names, str(zones)) if zones.exists() else {}
+
+
 def pack(
     bundle: Path, program: Path, arrow: Path, python: Path, job: Path, ships_arrow: bool
 ) -> None:
@@ -40,6 +56,7 @@ def pack(
         "faro": program,
         "share/faro/python/faro": (python / "faro").resolve(),
         **{f"job/{name}": job / name for name in ("job.so", "files", "inputs")},
+        **zone_files(),
     }
     libraries = {"faro": libraries_of(program, job / "job.so")}
     if ships_arrow:

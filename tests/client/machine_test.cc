@@ -21,6 +21,19 @@ TEST_F(Container, HasTheLeastLimitsOfItsCgroupAndThoseAbove) {
   EXPECT_EQ(AllowanceOf("0::/\n", folder_).cores, std::nullopt);
 }
 
+TEST_F(Container, HasTheLimitsOfCgroupV1) {
+  Store("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  Store("cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  Store("cpu,cpuacct/yarn/cpu.cfs_quota_us", "150000\n");
+  Store("cpu,cpuacct/yarn/cpu.cfs_period_us", "100000\n");
+  Store("memory/memory.limit_in_bytes", "536870912\n");
+  const Allowance allowance =
+      AllowanceOf("4:memory:/docker/3f9a\n2:cpu,cpuacct:/yarn\n0::/\n", folder_);
+  EXPECT_EQ(allowance.cores, 2U);
+  EXPECT_EQ(allowance.memory, 512 * kMiB);
+  EXPECT_EQ(AllowanceOf("2:cpu,cpuacct:/\n", folder_).cores, std::nullopt);
+}
+
 TEST(DefaultSize, FitsTheContainer) {
   const proto::ClusterSize free = SizeWithin(64, {}, {});
   EXPECT_EQ(free.workers(), 64U);

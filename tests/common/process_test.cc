@@ -87,6 +87,18 @@ TEST(Child, ThatCannotStartThrowsAndLeavesNoZombie) {
   }
 }
 
+TEST(Child, ThatCannotStartDoesNotWriteItsParentsBufferedOutput) {
+  auto [from, to] = MakePipe();
+  std::FILE* const buffered = ::fdopen(to.Get(), "w");
+  std::ignore = std::fputs("once", buffered);
+  SpawnOptions options{.program = "/no/such/program"};
+  options.descriptors.resize(static_cast<size_t>(to.Get()) + 1, to.Get());
+  EXPECT_THROW(Child{options}, Error);
+  to.Release();
+  std::ignore = std::fclose(buffered);
+  EXPECT_EQ(Drain(from), "once");
+}
+
 TEST(Child, LeavesNoDescriptorOpenInItsParent) {
   const auto count = [] {
     return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});

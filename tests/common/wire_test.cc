@@ -68,6 +68,33 @@ TEST(Channel, TellsAnEndBetweenFramesFromOneInsideAFrame) {
   }
 }
 
+TEST(Channel, GivesUpOnASilentPeer) {
+  auto [near, far] = MakeSocketPair();
+  Channel channel(std::move(near));
+  channel.SetTimeout(std::chrono::seconds(1));
+  proto::Hello hello;
+  EXPECT_THROW(channel.Receive(hello), Error);
+}
+
+TEST(Connection, DeliversFramesThatAreLargerThanTheSocketsBuffer) {
+  auto [near, far] = MakeSocketPair();
+  EventLoop loop;
+  const auto sender = Connection::Adopt(loop, std::move(near));
+  const auto receiver = Connection::Adopt(loop, std::move(far));
+  const Texts sent{std::string(3 * kMiB, 'a'), "b"};
+  for (const std::string& text : sent) sender->Send(MakeHello(text));
+  EXPECT_GT(sender->Backlog(), 0U);
+  Texts received;
+  receiver->Receive<proto::Hello>(
+      [&](const proto::Hello& hello) {
+        received.push_back(hello.token());
+        if (received.size() == sent.size()) sender->Close();
+      },
+      [&] { loop.Stop(); });
+  loop.Run();
+  EXPECT_TRUE(received == sent);
+}
+
 // A gate of the test's own, on a port that the system picked.
 class GateTest : public testing::Test {
  protected:
@@ -96,7 +123,7 @@ class GateTest : public testing::Test {
     const auto client = loop.Watch(std::move(socket));
     client->WhenReadable([&] {
       char byte = 0;
-      conclude(::recv(client->Descriptor(), &byte, 1, 0) > 0 ? "answered" : "closed");
+      conclude(client->Read({&byte, 1}) == 1U ? "answered" : "closed");
     });
     // Sooner than the gate drops a silent peer, which would also look like a refusal.
     loop.After(std::chrono::seconds(8), [&] { loop.Stop(); });

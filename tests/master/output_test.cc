@@ -32,7 +32,7 @@ class OutputTest : public FolderTest {
     FolderStage stage = Stage(output);
     Store(stage.AttemptFolder(1) / "part-r-00000", "from an attempt that lost");
     Store(stage.AttemptFolder(2) / "part-r-00000", "new");
-    stage.Assemble({{2, 1}}, 0, 0, false);
+    stage.Assemble({{{2, 1}}}, false, [] {});
     return stage;
   }
 
@@ -67,7 +67,8 @@ TEST_F(OutputTest, LeavesNothingWhenItIsGivenUp) {
 
 TEST_F(OutputTest, CannotBeAssembledWithoutEveryPart) {
   FolderStage stage = Stage("out");
-  EXPECT_THAT(Refusal([&] { stage.Assemble({{1, 1}}, 0, 0, false); }), HasSubstr("cannot commit"));
+  EXPECT_THAT(Refusal([&] { stage.Assemble({{{1, 1}}}, false, [] {}); }),
+              HasSubstr("cannot commit"));
 }
 
 TEST_F(OutputTest, RefusesWhatExistsAlready) {
@@ -197,7 +198,7 @@ TEST_F(OutputTest, TakesNothingOverFromAnAbandonedStage) {
   const fs::path stale = Assembled("out").AttemptFolder(1);
   FolderStage stage = Stage("out");
   EXPECT_FALSE(fs::exists(stale.parent_path()));
-  stage.Assemble({}, 0, 0, false);
+  stage.Assemble({}, false, [] {});
   stage.Publish(false);
   EXPECT_THAT(NamesIn("out"), ElementsAre("_SUCCESS"));
 }

@@ -150,17 +150,43 @@ struct Tagger {
   char tag;
 };
 
-TEST(Mappers, TakeTheFilesThatTheyMatchFirstAndAreSetUpOnce) {
+TEST(Mappers, TakeTheFilesThatTheyMatchFirstAndAreSetUpForEach) {
   const auto job = Job<>().Map("orders/*", Tagger{'o'}).Map("*.csv", Tagger{'c'});
   const Outcome outcome = RunJob(
       job, {.files = {{"/in/a.csv", {"1"}}, {"/in/b.csv", {"2"}}, {"/in/orders/c.csv", {"3"}}},
             .reducers = 0});
-  EXPECT_THAT(outcome.parts, ElementsAre("c\tsetup\nc\ta.csv\t1\nc\tb.csv\t2\no\tsetup\n"
-                                         "o\tc.csv\t3\no\tcleanup\nc\tcleanup\n"));
+  EXPECT_THAT(outcome.parts, ElementsAre("c\tsetup\nc\ta.csv\t1\nc\tcleanup\n"
+                                         "c\tsetup\nc\tb.csv\t2\nc\tcleanup\n"
+                                         "o\tsetup\no\tc.csv\t3\no\tcleanup\n"));
 
   const Outcome unmatched = RunJob(job, {.lines = {"1"}, .reducers = 0});
   EXPECT_EQ(unmatched.fault, FailureKind::kUsage);
   EXPECT_THAT(unmatched.failure, AllOf(HasSubstr("/in/lines.txt"), HasSubstr("\"*.csv\"")));
+}
+
+TEST(Mappers, StartEachFileAfresh) {
+  const Request request{.files = {{"/in/a", {"x", "y"}}, {"/in/b", {"z"}}}, .reducers = 0};
+  const auto numberer = [line = 0](Line /*text*/, auto& out) mutable { out.Write(++line); };
+  EXPECT_THAT(RunJob(Job<>().Map(numberer), request).parts, ElementsAre("1\n2\n1\n"));
+}
+
+struct CountsCopies {
+  CountsCopies() = default;
+  CountsCopies(const CountsCopies& /*other*/) { ++copies; }
+  void operator()(Line /*text*/, Output& /*out*/) const {}
+
+  static inline int copies = 0;
+};
+
+TEST(Mappers, ThatCannotChangeAreNotCopiedForEachFile) {
+  const auto copies_for = [job = Job<>().Map(CountsCopies())](int files) {
+    Request request{.reducers = 0};
+    for (int i = 0; i < files; ++i) request.files["/in/" + std::to_string(i)] = {"x"};
+    CountsCopies::copies = 0;
+    RunJob(job, request);
+    return CountsCopies::copies;
+  };
+  EXPECT_EQ(copies_for(9), copies_for(1));
 }
 
 TEST(Mappers, StopAtABadLineUnlessItMayBeSkipped) {

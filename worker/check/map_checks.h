@@ -1,4 +1,4 @@
-// The contract checks that run in a map task.
+// The contract checks that run on a map's spills.
 #pragma once
 
 #include "worker/pipeline/open_job.h"
@@ -10,32 +10,5 @@ namespace faro {
 // questions cannot sway a partitioner that keeps state.
 void CheckPartitioner(OpenJob& job, TaskHost& host, std::span<const Run> runs,
                       std::span<char> memory);
-
-proto::Warning ChangedKeyFinding(std::string evidence, std::string fix);
-
-// Watches one pass of a piped combiner for a key that it was not given. Any other combiner is given
-// a group at a time, and the job checks every key that it emits.
-class CombinerCheck {
- public:
-  CombinerCheck(OpenJob& job, TaskHost& host);
-
-  void Given(raw::Records records);
-  void Emitted(raw::Records records);
-
- private:
-  struct Kept {
-    std::string padded;
-    uint32_t key_size;
-
-    std::string_view Key() const { return {padded.data(), key_size}; }
-  };
-
-  OpenJob& job_;
-  TaskHost& host_;
-  size_t room_;       // For more keys.
-  size_t unchecked_;  // How many more of the emitted records to look at.
-  bool kept_all_ = true;
-  std::vector<Kept> given_;  // The first records of the leading keys.
-};
 
 }  // namespace faro

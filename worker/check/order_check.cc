@@ -201,6 +201,32 @@ Result FindKeyOutsideItsGroup(OpenJob& job, const Sample& sample) {
   return std::nullopt;
 }
 
+// Looks within each run of neighbours that group together, and at the key after it.
+Result FindIntransitiveGrouping(OpenJob& job, const Sample& sample) {
+  const auto together = [&](uint32_t a, uint32_t b) {
+    return GroupTogether(job, sample[a], sample[b]);
+  };
+  const auto found = [&](uint32_t shared, uint32_t a, uint32_t b) {
+    const auto key = [&](uint32_t place) { return job.Describe(sample[place]).key(); };
+    return Finding(
+        kComparatorInconsistent, "the grouping comparator is not transitive",
+        fmt::format("{} groups with both {} and {},\nbut those two do not group together",
+                    key(shared), key(a), key(b)),
+        "each key is compared only with the one before it, so whether two keys share a\n"
+        "group depends on which others lie between them",
+        "compare something that all of a group's keys share, as a.time / 60 <=> b.time / 60\n"
+        "does; to cut at gaps, group by the rest and find the gaps in the reducer");
+  };
+  for (uint32_t first = 0, next = 1; next < sample.Size(); ++next) {
+    const uint32_t last = next - 1;
+    const bool continues = together(last, next);
+    if (first != last && together(first, next) != continues)
+      return continues ? found(last, first, next) : found(first, last, next);
+    if (!continues) first = next;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Result FindInconsistency(OpenJob& job, const Sample& sample, bool thorough) {
@@ -208,8 +234,10 @@ Result FindInconsistency(OpenJob& job, const Sample& sample, bool thorough) {
     if (auto finding = OrderCheck(job, sample, thorough).Run()) return finding;
   }
   // Only its zeros count, so it need not be an order.
-  const bool has_own = job.Traits().grouped_by == raw::GroupedBy::kGroupComparator;
-  return has_own ? FindKeyOutsideItsGroup(job, sample) : std::nullopt;
+  if (job.Traits().grouped_by != raw::GroupedBy::kGroupComparator) return std::nullopt;
+  if (auto finding = FindKeyOutsideItsGroup(job, sample)) return finding;
+  // Some jobs chain near keys on purpose, so only --check speaks of it.
+  return thorough ? FindIntransitiveGrouping(job, sample) : std::nullopt;
 }
 
 }  // namespace faro

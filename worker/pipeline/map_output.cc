@@ -1,7 +1,6 @@
 #include "worker/pipeline/map_output.h"
 
 #include "common/errors/record_limit.h"
-#include "worker/check/map_checks.h"
 #include "worker/pipeline/taps.h"
 #include "worker/spill/spill_writer.h"
 #include "worker/trace/tracer.h"
@@ -54,7 +53,8 @@ class LazySpill final : public raw::RecordSink {
   std::optional<Run> Finish() {
     if (!writer_) return std::nullopt;
     writer_->Finish();
-    const Run run{number_, writer_->LargestBlock()};
+    const Run run{
+        .number = number_, .largest_block = writer_->LargestBlock(), .digest = writer_->Digest()};
     writer_.reset();
     return run;
   }
@@ -78,7 +78,8 @@ MapOutput::MapOutput(OpenJob& job, TaskHost& host, std::span<char> memory)
       memory_(memory),
       partitions_(static_cast<uint32_t>(std::max(host.Task().reducers(), 1))),
       folder_(host.Task().scratch_folder()),
-      buffer_(MakeSortBuffer(memory, partitions_, job.Shape(), OrderOf(job, host))) {}
+      buffer_(MakeSortBuffer(memory, partitions_, job.Shape(), OrderOf(job, host))),
+      cut_check_(job, host) {}
 
 void MapOutput::Put(Records records, const uint16_t* partitions) {
   tally_.set_output_bytes(tally_.output_bytes() + CheckSizes(records, host_));
@@ -165,12 +166,15 @@ void MapOutput::Spill(bool combine) {
 }
 
 void MapOutput::Combine(raw::RecordStream& sorted, RecordSink& ordered, RecordSink& strays) {
-  CombinerCheck check(job_, host_);
+  CombinerKeyCheck check(job_, host_);
   const auto on_emitted = [&](Records records, bool stray) {
     check.Emitted(records);
     if (host_.Trace() != nullptr) host_.Trace()->Combined(records, stray);
   };
-  TappedStream given(sorted, [&](Records records) { check.Given(records); });
+  TappedStream given(sorted, [&](Records records) {
+    check.Given(records);
+    cut_check_.Given(records);
+  });
   TappedSink tapped_ordered(ordered, [&](Records records) { on_emitted(records, false); });
   TappedSink tapped_strays(strays, [&](Records records) { on_emitted(records, true); });
   job_.Combine(given, tapped_ordered, tapped_strays);
@@ -191,6 +195,7 @@ void MapOutput::SortStrays(const Run& strays) {
 
 std::vector<Run> MapOutput::Finish() {
   Spill(Combines());
+  cut_check_.Run();
   if (runs_.size() <= kMostSpills) return runs_;
   RunMerger merger({.order = OrderOf(job_, host_),
                     .shape = job_.Shape(),

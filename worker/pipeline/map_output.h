@@ -1,6 +1,7 @@
 // Takes what a mapper emits, and leaves it sorted, combined and spilled.
 #pragma once
 
+#include "worker/check/combiner_checks.h"
 #include "worker/pipeline/open_job.h"
 #include "worker/sort/run_merger.h"
 #include "worker/sort/sort_buffer.h"
@@ -38,6 +39,7 @@ class MapOutput final : public raw::RecordSink {
   bool lent_ = false;
   SpillFolder folder_;
   std::unique_ptr<SortBuffer> buffer_;
+  CombinerCutCheck cut_check_;
   uint64_t buffered_ = 0;
   std::vector<Run> runs_;
 };

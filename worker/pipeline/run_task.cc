@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "common/files/checksum.h"
 #include "common/protocol/problem.h"
 #include "common/text/text.h"
 #include "worker/check/map_checks.h"
@@ -63,9 +64,9 @@ void AddPartitionBytes(const proto::TaskSpec& task, const Run& run, proto::TaskR
 
 void Map(OpenJob& job, TaskHost& host, std::span<char> memory, proto::TaskResult& result) {
   MapOutput output(job, host, memory);
-  // A trace follows each record, so it has them all sorted.
+  // A trace follows each record, and --check tries the combiner on them, so both have them sorted.
   if (host.Collector() != raw::Collector::kSort && host.Trace() == nullptr &&
-      host.Task().reducers() != 0) {
+      !host.Task().check_all() && host.Task().reducers() != 0) {
     host.OnLend([&](bool lends) { return output.LendToTable(lends); });
   }
   job.Map(output);
@@ -76,6 +77,7 @@ void Map(OpenJob& job, TaskHost& host, std::span<char> memory, proto::TaskResult
     proto::Spill& spill = *result.add_spills();
     spill.set_number(run.number);
     spill.set_largest_block(run.largest_block);
+    result.set_output_digest(ChainChecksums(result.output_digest(), run.digest));
     AddPartitionBytes(host.Task(), run, result);
   }
 }

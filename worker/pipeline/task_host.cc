@@ -6,7 +6,7 @@
 #include "common/protocol/problem.h"
 #include "common/protocol/reporting.h"
 #include "common/text/text.h"
-#include "worker/check/map_checks.h"
+#include "worker/check/combiner_checks.h"
 #include "worker/trace/tracer.h"
 
 namespace faro {
@@ -216,6 +216,7 @@ bool TaskHost::HasFound(std::string_view code) const {
 
 void TaskHost::Check(const std::function<void()>& check) {
   Expect(true);
+  const ScopedValue checking(is_checking_, true);
   try {
     check();
   } catch (const Error&) {
@@ -252,6 +253,7 @@ void TaskHost::BeginOutput(Tracer* tracer) {
 }
 
 void TaskHost::Write(std::string_view output, std::string_view bytes, uint64_t records) {
+  if (is_checking_) return;
   const ScopedValue waiting(vitals_.waiting, io_plan_.output.options.command.empty());
   if (output_) output_->Write(output, bytes, records);
   vitals_.Beat();
@@ -298,6 +300,7 @@ void TaskHost::Cut(uint64_t begin, uint64_t end) {
 }
 
 void TaskHost::Count(std::string_view group, std::string_view name, int64_t amount) {
+  if (is_checking_) return;
   auto found = counters_.find({group, name});
   if (found == counters_.end()) {
     if (counters_.size() == kMaxCounters) throw AtCurrentLine(TooManyCounters(name));
@@ -314,6 +317,7 @@ void TaskHost::Count(std::string_view group, std::string_view name, int64_t amou
 }
 
 void TaskHost::Warn(std::string_view code, std::string_view message, std::string_view evidence) {
+  if (is_checking_) return;
   if (code == detail::kDoubtCode) {
     const proto::Place line = vitals_.CurrentLine(task_).value_or(proto::Place());
     if (!planner_)
@@ -321,8 +325,7 @@ void TaskHost::Warn(std::string_view code, std::string_view message, std::string
     return;
   }
   if (code == kCombinerChangesKey) {
-    Report(ChangedKeyFinding(Legible(evidence, kLongestMessage),
-                             "emit group.Key(), and change keys in the mapper"));
+    Report(ChangedKeyFinding(Legible(evidence, kLongestMessage), std::string(message)));
     return;
   }
   proto::Warning& warning =

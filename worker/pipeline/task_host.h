@@ -42,7 +42,7 @@ class TaskHost {
   bool HasFound(std::string_view code) const;
 
   // Runs a check. It may ask the job's code what the job itself never would, so an exception from
-  // there ends the check and not the task.
+  // there ends the check and not the task, and what the code writes, counts or warns of is dropped.
   void Check(const std::function<void()>& check);
 
   // These come before and after a map's or a reduce's work. `tracer` may be null.
@@ -105,6 +105,7 @@ class TaskHost {
   std::string detail_;
   std::exception_ptr failure_;
   Tracer* tracer_ = nullptr;
+  bool is_checking_ = false;
 
   detail::HostApi api_;
 };

@@ -84,7 +84,12 @@ void TaskOutput::Finish() {
   next_step_.Finish();
   const PartFiles::Totals totals =
       parts_.Finish(plan_.options.feeds_next_step ? task_.keeps_steps() : !task_.no_sync());
-  result_.set_files(CountFiles(OutputFolderOf(task_)));
+  result_.set_files(totals.files + next_step_.Files());
+  if (CountFiles(OutputFolderOf(task_)) != result_.files()) {
+    throw TransientError(fmt::format("the files in {} are not those that the task wrote",
+                                     OutputFolderOf(task_).string()),
+                         "keep other programs out of that folder");
+  }
   result_.set_named_files(totals.named_files);
   result_.set_empty_part(totals.main_is_empty);
   proto::Tally& tally = *result_.mutable_tally();

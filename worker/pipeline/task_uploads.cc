@@ -18,26 +18,32 @@ void UploadOutput(const proto::TaskSpec& task, const std::function<void()>& on_p
                   proto::TaskResult& result) {
   if (task.object_stage().empty() || result.files() == 0) return;
   const fs::path folder = OutputFolderOf(task);
+  const auto is_output = [&](const fs::path& name) {
+    return !task.object_output().empty() && *name.begin() != kStepRecordsFolder;
+  };
+  std::vector<std::string> urls;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     if (entry.is_directory()) continue;
     const fs::path name = entry.path().lexically_relative(folder);
-    const bool is_output = !task.object_output().empty() && *name.begin() != kStepRecordsFolder;
-    const std::string url =
-        is_output ? fs::path(task.object_output()) / name
-                  : fs::path(task.object_stage()) / name.parent_path() /
-                        fmt::format("{}-{}", task.attempt(), name.filename().native());
-    const objects::Upload sent = objects::Send(entry, url, on_progress);
+    urls.push_back(is_output(name)
+                       ? fs::path(task.object_output()) / name
+                       : fs::path(task.object_folder()) / name.parent_path() /
+                             fmt::format("{}-{}", task.attempt(), name.filename().native()));
     proto::Upload& upload = *result.add_uploads();
     upload.set_name(name);
-    upload.set_url(url);
+    upload.set_url(urls.back());
     upload.set_size(entry.file_size());
-    if (is_output) {
+  }
+  for (int i = 0; objects::Upload & sent : objects::BeginUploads(urls, task.object_stage())) {
+    proto::Upload& upload = *result.mutable_uploads(i++);
+    objects::Send(folder / upload.name(), sent, on_progress);
+    if (is_output(upload.name())) {
       upload.set_mark(sent.mark);
       upload.set_id(sent.id);
       upload.mutable_part_etags()->Add(sent.part_etags.begin(), sent.part_etags.end());
     } else {
       upload.set_etag(objects::Complete({sent}).at(0));
-      if (upload.etag().empty()) throw TransientError("the upload to " + url + " was aborted");
+      if (upload.etag().empty()) throw TransientError("the upload to " + sent.url + " was aborted");
     }
   }
   RemoveTree(folder);

@@ -105,7 +105,7 @@ Run RunMerger::MergeToSpill(std::span<const Run> runs) {
   for (const Run& run : runs) {
     if (run.port == 0) RemoveTree(setup_.folder.PathOf(run.number));
   }
-  return {number, writer.LargestBlock()};
+  return {.number = number, .largest_block = writer.LargestBlock(), .digest = writer.Digest()};
 }
 
 }  // namespace faro

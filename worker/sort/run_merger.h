@@ -15,6 +15,7 @@ struct Run {
   uint32_t largest_block = 0;
   uint32_t port = 0;
   uint64_t attempt = 0;
+  uint64_t digest = 0;  // Of one of this task's own.
 };
 
 // The spill files in one attempt's scratch folder.

@@ -7,6 +7,8 @@ namespace {
 
 constexpr uint32_t kInboxPort = 1;  // Any but 0, which would mean a spill of the task's own.
 
+constexpr uint32_t kLargestExtent = 1024 * kMiB;
+
 class InboxSegment final : public SegmentSource {
  public:
   InboxSegment(const proto::Inbox& inbox, int run)
@@ -49,7 +51,15 @@ void InboxWriter::Add(const proto::Piece& piece) {
   Segment& segment = segments_[{piece.map(), piece.spill()}];
   segment.expected = piece.pieces();
   segment.largest_block = piece.largest_block();
-  segment.pieces.insert({piece.sequence(), {size_, static_cast<uint32_t>(piece.bytes().size())}});
+  const auto size = static_cast<uint32_t>(piece.bytes().size());
+  const auto last = segment.extents.rbegin();
+  if (last != segment.extents.rend() && last->first + last->second.pieces == piece.sequence() &&
+      last->second.offset + last->second.size == size_ && last->second.size < kLargestExtent) {
+    last->second.size += size;
+    ++last->second.pieces;
+  } else {
+    segment.extents.insert({piece.sequence(), {size_, size, 1}});
+  }
   file_.Write(piece.bytes());
   size_ += piece.bytes().size();
 }
@@ -61,13 +71,16 @@ void InboxWriter::Deliver(proto::TaskSpec& task) const {
   inbox.add_first_piece(0);
   for (const auto& [origin, segment] : segments_) {
     uint32_t next = 0;
-    for (const auto& [sequence, stored] : segment.pieces) {
-      if (sequence != next++ || segment.pieces.size() != segment.expected) {
-        throw TransientError(
-            fmt::format("Spark's shuffle lost or repeated a piece of map task {}", origin.first));
-      }
-      inbox.add_offset(stored.offset);
-      inbox.add_size(stored.size);
+    bool has_gap = false;
+    for (const auto& [sequence, extent] : segment.extents) {
+      has_gap = has_gap || sequence != next;
+      next += extent.pieces;
+      inbox.add_offset(extent.offset);
+      inbox.add_size(extent.size);
+    }
+    if (has_gap || next != segment.expected) {
+      throw TransientError(
+          fmt::format("Spark's shuffle lost or repeated a piece of map task {}", origin.first));
     }
     inbox.add_first_piece(static_cast<uint32_t>(inbox.offset_size()));
     runs.add_number(static_cast<uint32_t>(runs.number_size()));

@@ -19,15 +19,17 @@ class InboxWriter {
   void Deliver(proto::TaskSpec& task) const;
 
  private:
-  struct Stored {
+  // Consecutive pieces that came one after another.
+  struct Extent {
     uint64_t offset;
     uint32_t size;
+    uint32_t pieces;
   };
 
   struct Segment {
     uint32_t expected = 0;
     uint32_t largest_block = 0;
-    std::multimap<uint32_t, Stored> pieces;  // By sequence.
+    std::multimap<uint32_t, Extent> extents;  // By the sequence of their first piece.
   };
 
   File file_;

@@ -1,5 +1,7 @@
 #include "worker/spill/spill_writer.h"
 
+#include "common/files/checksum.h"
+
 namespace faro {
 namespace {
 
@@ -77,7 +79,9 @@ void SpillWriter::SealBlock() {
   detail::Store(block, BlockHeader{0, static_cast<uint32_t>(size - sizeof(BlockHeader)),
                                    std::exchange(block_records_, 0) |
                                        (counted_ ? BlockHeader::kCounted : 0)});
-  detail::Store(block, BlockChecksum({block, size}, partition_, sequence_++));
+  const uint64_t checksum = BlockChecksum({block, size}, partition_, sequence_++);
+  detail::Store(block, checksum);
+  digest_ = ChainChecksums(digest_, checksum);
 
   IndexEntry& entry = index_[partition_];
   if (entry.size == 0) entry.offset = buffer_offset_ + block_start_;

@@ -27,6 +27,8 @@ class SpillWriter final : public raw::RecordSink {
 
   uint64_t RecordCount() const { return records_; }
   uint32_t LargestBlock() const { return largest_block_; }
+  // Of all its blocks, with their partitions and their order.
+  uint64_t Digest() const { return digest_; }
 
  private:
   void SealBlock();
@@ -44,6 +46,7 @@ class SpillWriter final : public raw::RecordSink {
   uint32_t block_records_ = 0;
   bool counted_ = false;  // Once repeated records have been seen.
   uint64_t records_ = 0;
+  uint64_t digest_ = 0;
   uint32_t largest_block_ = 0;
 };
 

@@ -17,6 +17,8 @@ class StepRecordWriter final : public raw::RecordSink {
   void Put(raw::Records records, const uint16_t* partitions) override;
   void Finish();
 
+  uint32_t Files() const { return files_; }
+
  private:
   fs::path attempt_folder_;
   uint32_t task_;

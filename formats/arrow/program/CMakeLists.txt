@@ -1,16 +1,22 @@
 # The program that reads and writes Parquet and S3. It is built if Arrow is found, as scripts/add-parquet has it.
 list(APPEND CMAKE_PREFIX_PATH ${PROJECT_BINARY_DIR}/arrow)
 find_package(Parquet ${FARO_ARROW_VERSION} CONFIG QUIET)
-find_package(aws-cpp-sdk-core CONFIG QUIET)
-find_package(aws-cpp-sdk-s3 CONFIG QUIET)
-if(NOT Parquet_FOUND OR NOT aws-cpp-sdk-s3_FOUND)
+if(NOT Parquet_FOUND)
   return()
 endif()
+set(aws_libraries core s3 sts cognito-identity identity-management)
+list(TRANSFORM aws_libraries PREPEND aws-cpp-sdk-)
+foreach(library IN LISTS aws_libraries)
+  find_package(${library} CONFIG QUIET)
+  if(NOT ${library}_FOUND)
+    return()
+  endif()
+endforeach()
 
-add_executable(faro_arrow cell_texts.cc cell_values.cc column_types.cc main.cc reader.cc s3.cc s3_client.cc writer.cc
-               ../../values/short_number.cc)
-faro_offer(faro_arrow PRIVATE formats common/errors common/files/object_url.h)
-target_link_libraries(faro_arrow PRIVATE faro::job Parquet::parquet_shared aws-cpp-sdk-core aws-cpp-sdk-s3)
+add_executable(faro_arrow cell_texts.cc cell_values.cc column_types.cc main.cc reader.cc s3.cc s3_client.cc
+               s3_credentials.cc s3_settings.cc writer.cc ../../values/short_number.cc)
+faro_offer(faro_arrow PRIVATE formats common/errors common/files/object_url.h common/hadoop/s3a.h)
+target_link_libraries(faro_arrow PRIVATE faro::job Parquet::parquet_shared ${aws_libraries})
 faro_compile_by_folder(faro_arrow)
 # Arrow's libraries need the newer C++ library that lies beside them, and not the linker's.
 target_link_options(faro_arrow PRIVATE LINKER:--allow-shlib-undefined)

@@ -14,9 +14,12 @@ namespace protocol = arrow_protocol;
 // A failure that Arrow reported. Whoever knows the file words it as an Error.
 struct ArrowFailure : std::runtime_error {
   explicit ArrowFailure(const arrow::Status& status)
-      : std::runtime_error(status.message()), lacks_memory(status.IsOutOfMemory()) {}
+      : std::runtime_error(status.message()),
+        lacks_memory(status.IsOutOfMemory()),
+        is_of_io(status.IsIOError()) {}
 
   bool lacks_memory;
+  bool is_of_io;
 };
 
 inline void Check(const arrow::Status& status) {

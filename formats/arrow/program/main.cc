@@ -11,6 +11,18 @@ namespace {
 
 using protocol::Code;
 
+protocol::Failure FailureOf(const std::exception& thrown) {
+  if (const auto* const error = dynamic_cast<const Error*>(&thrown))
+    return {error->what(), error->hint, error->kind == Error::Kind::kTransient};
+  const auto* const failure = dynamic_cast<const ArrowFailure*>(&thrown);
+  if (dynamic_cast<const std::bad_alloc*>(&thrown) != nullptr ||
+      (failure != nullptr && failure->lacks_memory)) {
+    return {"the program for Parquet and S3 ran out of memory",
+            "lower --memory or --workers, or raise ulimit -v", true};
+  }
+  return {thrown.what()};
+}
+
 class Server {
  public:
   std::string_view Answer(Code code, std::string_view request) {
@@ -30,11 +42,7 @@ class Server {
   bool Serve(Code code, std::string_view request) try {
     return SendFrame(STDOUT_FILENO, Code::kDone, Answer(code, request));
   } catch (const std::exception& thrown) {
-    const auto* const error = dynamic_cast<const Error*>(&thrown);
-    return SendFrame(
-        STDOUT_FILENO, Code::kFailed,
-        raw::Encode(protocol::Failure{thrown.what(), error != nullptr ? error->hint : "",
-                                      error != nullptr && error->kind == Error::Kind::kTransient}));
+    return SendFrame(STDOUT_FILENO, Code::kFailed, raw::Encode(FailureOf(thrown)));
   }
 
  private:
@@ -54,9 +62,10 @@ class Server {
     if (code == Code::kList) Call(s3::List, request);
     if (code == Code::kPut) Call(s3::Put, request);
     if (code == Code::kRemove) Call(s3::Remove, request);
-    if (code == Code::kBeginUpload) Call(s3::BeginUpload, request);
+    if (code == Code::kBeginUploads) Call(s3::BeginUploads, request);
     if (code == Code::kSendPart) Call(s3::SendPart, request);
     if (code == Code::kCompleteUploads) Call(s3::CompleteUploads, request);
+    if (code == Code::kListUploads) Call(s3::ListUploads, request);
     if (code == Code::kAbortUploads) Call(s3::AbortUploads, request);
     if (code == Code::kAccess) reply_ = raw::Encode(s3::Access());
     if (code == Code::kGet) {

@@ -12,9 +12,10 @@ objects::Page List(const objects::Listing& listing);
 void Get(const objects::Range& range, char* bytes);
 std::string Put(const objects::Writing& writing);
 void Remove(const std::vector<std::string>& urls);
-std::string BeginUpload(const objects::Upload& upload);
+std::vector<std::string> BeginUploads(const std::vector<objects::Upload>& uploads);
 std::string SendPart(const objects::Part& part);
 std::vector<std::string> CompleteUploads(const std::vector<objects::Upload>& uploads);
-void AbortUploads(const std::string& url);
+std::vector<objects::Upload> ListUploads(const std::string& url);
+void AbortUploads(const std::vector<objects::Upload>& uploads);
 
 }  // namespace faro::arrow_program::s3

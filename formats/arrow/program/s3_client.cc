@@ -1,20 +1,17 @@
 #include "formats/arrow/program/s3_client.h"
 
 #include <aws/core/Aws.h>
-#include <aws/core/auth/AWSCredentialsProviderChain.h>
 #include <aws/core/client/RetryStrategy.h>
-#include <aws/core/config/ConfigAndCredentialsCacheManager.h>
 #include <aws/core/platform/Environment.h>
 
-#include <filesystem>
 #include <random>
 
 #include "common/files/object_url.h"
+#include "common/hadoop/s3a.h"
 
 namespace faro::arrow_program::s3 {
 namespace {
 
-using Aws::Environment::GetEnv;
 using Aws::Http::HttpResponseCode;
 using CoreError = Aws::Client::AWSError<Aws::Client::CoreErrors>;
 
@@ -49,80 +46,93 @@ class Retries final : public Aws::Client::RetryStrategy {
   static constexpr long kMostRetries = 25;
 };
 
-// From the environment, or else from the profile's file.
-std::string Setting(std::initializer_list<const char*> variables, const char* in_profile) {
-  for (const char* name : variables) {
-    if (std::string value = GetEnv(name); !value.empty()) return value;
-  }
-  return Aws::Config::GetCachedConfigValue(Aws::Auth::GetConfigProfileName(), in_profile);
+void StartLibrary() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    Aws::SDKOptions options;
+    options.httpOptions.installSigPipeHandler = true;
+    options.httpOptions.preservePathSeparators = true;  // Or a//b would be asked for as a/b.
+    Aws::InitAPI(options);
+  });
 }
 
-std::string Endpoint() {
-  return Setting({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}, "endpoint_url");
-}
-
-std::string Region() { return Setting({"AWS_REGION", "AWS_DEFAULT_REGION"}, "region"); }
-
-// The library would look where it was installed, and an executor has only a copy of it.
-std::string Certificates() {
-  std::string file = Setting({"AWS_CA_BUNDLE"}, "ca_bundle");
-  for (const char* usual :
-       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"}) {
-    if (file.empty() && std::filesystem::exists(usual)) file = usual;
-  }
-  return file;
-}
-
-const Aws::S3::S3Client* Connect() {
-  Aws::SDKOptions options;
-  options.httpOptions.installSigPipeHandler = true;
-  Aws::InitAPI(options);
+Aws::S3::S3ClientConfiguration NetworkConfig() {
   // Left to itself it would ask EC2 for the region, which elsewhere takes seconds to fail.
   Aws::S3::S3ClientConfiguration config(
       Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
-  config.region = Region().empty() ? "us-east-1" : Region();
-  config.endpointOverride = Endpoint();
-  config.useVirtualAddressing = config.endpointOverride.empty();
-  config.caFile = Certificates();
+  config.caFile = CertificatesFile();
   config.allowSystemProxy = true;
   config.connectTimeoutMs = 3000;
   config.requestTimeoutMs = 30'000;  // With no byte moving.
   config.disableExpectHeader = true;
   config.retryStrategy = std::make_shared<Retries>();
-  // Other stores lack the newer checksums. TLS or the signature covers what is sent.
-  config.checksumConfig = {Aws::Client::RequestChecksumCalculation::WHEN_REQUIRED,
-                           Aws::Client::ResponseChecksumValidation::WHEN_REQUIRED};
-  return new Aws::S3::S3Client(std::make_shared<Aws::Auth::DefaultAWSCredentialsProviderChain>(),
-                               nullptr, config);
-}
-
-std::string RemedyFor(const Aws::S3::S3Error& error) {
-  const std::string& name = error.GetExceptionName();
-  const auto region = error.GetResponseHeaders().find("x-amz-bucket-region");
-  if (HasNoReply(error)) return "check AWS_ENDPOINT_URL, the network, and that the store is up";
-  if (name == "NoSuchBucket") return "check the bucket's name, and AWS_ENDPOINT_URL";
-  if (error.GetResponseCode() == HttpResponseCode::FORBIDDEN) {
-    return "check the credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or in\n"
-           "~/.aws/credentials, and what they are allowed";
-  }
-  if (!MayPass(error) && region != error.GetResponseHeaders().end())
-    return "set AWS_REGION=" + region->second;
-  return {};
+  return config;
 }
 
 }  // namespace
 
-const Aws::S3::S3Client& Client() {
-  static const Aws::S3::S3Client* const kClient = Connect();  // It lasts until the process ends.
-  return *kClient;
+Bucket& Bucket::At(const std::string& url) {
+  static std::mutex mutex;
+  static auto& buckets = *new std::map<std::string, std::unique_ptr<Bucket>>();
+  StartLibrary();
+  const std::scoped_lock lock(mutex);
+  std::unique_ptr<Bucket>& bucket = buckets[std::string(BucketOf(url))];
+  if (!bucket) bucket.reset(new Bucket(BucketOf(url)));
+  return *bucket;
+}
+
+Bucket::Bucket(std::string_view name)
+    : settings_(name), credentials_(CredentialsFor(settings_, NetworkConfig())) {
+  Connect(settings_.Region());
+}
+
+Bucket::SharedClient Bucket::Client() {
+  const std::scoped_lock lock(mutex_);
+  return client_;
+}
+
+void Bucket::Connect(const std::string& region) {
+  Aws::S3::S3ClientConfiguration config = NetworkConfig();
+  config.region = region_ = region;
+  config.endpointOverride = settings_.Endpoint();
+  config.useVirtualAddressing = !settings_.AddressesByPath();
+  // Other stores lack the newer checksums. All of them take an MD5, which each body has.
+  config.checksumConfig = {Aws::Client::RequestChecksumCalculation::WHEN_REQUIRED,
+                           Aws::Client::ResponseChecksumValidation::WHEN_REQUIRED};
+  client_ = std::make_shared<Aws::S3::S3Client>(
+      credentials_ ? credentials_ : std::make_shared<Aws::Auth::AnonymousAWSCredentialsProvider>(),
+      nullptr, config);
+}
+
+bool Bucket::FollowToRegion(const Aws::S3::S3Error& error, const SharedClient& refused) {
+  const auto region = error.GetResponseHeaders().find("x-amz-bucket-region");
+  if (region == error.GetResponseHeaders().end()) return false;
+  const std::scoped_lock lock(mutex_);
+  if (region->second != region_) Connect(region->second);
+  return client_ != refused;
+}
+
+std::string Bucket::RemedyFor(const Aws::S3::S3Error& error) const {
+  if (HasNoReply(error)) return "check AWS_ENDPOINT_URL, the network, and that the store is up";
+  if (error.GetExceptionName() == "NoSuchBucket")
+    return "check the bucket's name, and AWS_ENDPOINT_URL";
+  if (error.GetResponseCode() == HttpResponseCode::MOVED_PERMANENTLY)
+    return "the endpoint is another region's: give the bucket's own, or none";
+  if (error.GetResponseCode() != HttpResponseCode::FORBIDDEN) return {};
+  return credentials_
+             ? "check the credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or in\n"
+               "~/.aws/credentials, and what they are allowed"
+             : "the request had no credentials, and the bucket is not public: give them in\n"
+               "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or in ~/.aws/credentials";
 }
 
 Impatience::Impatience() { is_impatient = true; }
 Impatience::~Impatience() { is_impatient = false; }
 
-Error Refusal(const Aws::S3::S3Error& error, std::string_view verb, const std::string& url) {
+Error Bucket::Refusal(const Aws::S3::S3Error& error, std::string_view verb,
+                      const std::string& url) const {
   const std::string& name = error.GetExceptionName();
-  const std::string store = Endpoint().empty() ? "S3" : Endpoint();
+  const std::string store = settings_.Endpoint().empty() ? "S3" : settings_.Endpoint();
   const auto status = static_cast<int>(error.GetResponseCode());
   // The store's own message about credentials may quote them.
   const bool is_quoted = status != 403 && name.find("Token") == std::string::npos;
@@ -137,14 +147,17 @@ Error Refusal(const Aws::S3::S3Error& error, std::string_view verb, const std::s
 }
 
 std::vector<objects::Variable> Access() {
-  Client();
-  std::vector<objects::Variable> variables;
-  if (!Endpoint().empty()) variables.push_back({"AWS_ENDPOINT_URL_S3", Endpoint()});
-  if (!Region().empty()) variables.push_back({"AWS_REGION", Region()});
-  auto keys = Aws::Auth::EnvironmentAWSCredentialsProvider().GetAWSCredentials();
-  if (keys.IsEmpty())
-    keys = Aws::Auth::ProfileConfigFileAWSCredentialsProvider().GetAWSCredentials();
-  if (keys.IsEmpty()) return variables;
+  StartLibrary();
+  std::vector<objects::Variable> variables = {
+      {s3a::kVariable, Aws::Environment::GetEnv(s3a::kVariable)},
+      {"AWS_ENDPOINT_URL_S3", DefaultEndpoint()},
+      {"AWS_REGION", DefaultRegion()},
+      {"AWS_CA_BUNDLE", CertificatesFile(), true}};
+  std::erase_if(variables,
+                [](const objects::Variable& variable) { return variable.value.empty(); });
+  const Provider provider = UserCredentials(NetworkConfig());
+  if (!provider) return variables;
+  const Aws::Auth::AWSCredentials keys = provider->GetAWSCredentials();
   variables.insert(variables.end(), {{"AWS_ACCESS_KEY_ID", keys.GetAWSAccessKeyId()},
                                      {"AWS_SECRET_ACCESS_KEY", keys.GetAWSSecretKey()},
                                      {"AWS_SESSION_TOKEN", keys.GetSessionToken()}});

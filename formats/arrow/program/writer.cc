@@ -4,8 +4,6 @@
 #include <arrow/util/byte_size.h>
 #include <parquet/arrow/writer.h>
 
-#include <filesystem>
-
 #include "common/errors/stated_limits.h"
 #include "formats/arrow/program/cell_values.h"
 
@@ -146,11 +144,11 @@ void Join(const protocol::Joining& joining) try {
       parquet.emplace(*part->schema()->RemoveMetadata(), writing, file);
     }
     for (; batch; batch = Checked(part->Next())) parquet->Add(*batch);
-    std::filesystem::remove(path);
   }
   parquet.value().Finish();
   Check(file->Close());
-} catch (const std::exception& failure) {
+} catch (const ArrowFailure& failure) {
+  if (!failure.is_of_io) throw;
   throw FatalError("cannot write " + joining.file + ": " + failure.what(),
                    "if its disk is full, free some space or choose another --output");
 }

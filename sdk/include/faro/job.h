@@ -56,8 +56,9 @@ class [[nodiscard]] Chain {
 // Describes a job whose mappers emit (Key, Value). Each call returns a new Job with one more part,
 // so chain them. Job<> has no records to shuffle: its mappers Write the output.
 //
-// Every task gets its own copy of the parts, and runs them on one thread. A mapper, combiner or
-// reducer may be a struct with Setup(out) and Cleanup(out) beside its operator().
+// Every task gets its own copy of the parts, and runs them on one thread. Each input file gets a
+// fresh copy of its mapper. A mapper, combiner or reducer may be a struct with Setup(out) and
+// Cleanup(out) beside its operator().
 template <class Key = Nothing, class Value = Nothing, class Parts = detail::NoParts>
 class [[nodiscard]] Job {
   static_assert(detail::Storable<Key> && detail::Storable<Value>,

@@ -115,6 +115,38 @@ class ChecksTest(WorkbenchTest):
             '("k07777", "v07777") and ("k41234", "v07777")', warning["evidence"]
         )
 
+    def test_check_names_a_grouping_that_is_not_transitive(self):
+        self.write("in.txt", "1 0\n2 0\n3 0\n9 0\n")
+        [warning] = self.run_job(f"{GALLERY} -D fault=near-keys --check")["warnings"]
+        self.assertIn("grouping comparator is not transitive", warning["message"])
+        self.assertIn("(2, 0) groups with both (1, 0) and (3, 0)", warning["evidence"])
+
+    def test_check_names_a_combiner_that_depends_on_the_cuts(self):
+        self.write_rows(500)
+        for fault in ["mean", "folded-mean"]:
+            result = self.run_job(f"{GALLERY} -D fault={fault} --check")
+            self.assertEqual(self.codes(result), ["combiner-inconsistent"])
+        self.write("in.txt", "a\t1\na\t2\na\t6\n")
+        job = "streaming -input in.txt -output o --overwrite -mapper cat --check"
+        mean = "awk '{n++; s+=$2} END {printf \"%s%c%s%c\", $1, 9, s/n, 10}'"
+        [warning] = self.faro_json(job, "-combiner", mean)["warnings"]
+        self.assertRegex(warning["evidence"], r'makes "a": "3", but .* "a": "2.5"')
+
+    def test_a_sum_of_reals_is_no_fault_and_the_trials_count_nothing(self):
+        self.write_rows(500)
+        plain = self.run_job(f"{GALLERY} -D fault=none")
+        checked = self.run_job(f"{GALLERY} -D fault=none --check")
+        self.assertEqual(self.codes(checked), [])
+        self.assertEqual(checked["counters"]["passes"], plain["counters"]["passes"])
+
+    def test_the_fix_for_a_combiner_that_changes_the_sort_field_works(self):
+        self.write("in.txt", "1 0\n1 0\n2 0\n1 0\n")
+        [warning] = self.run_job(f"{GALLERY} -D fault=count-in-key")["warnings"]
+        self.assertIn("write CombineGroups", warning["message"])
+        fixed = self.run_job(f"{GALLERY} -D fault=count-in-key-fixed --check")
+        self.assertEqual(self.codes(fixed), [])
+        self.assertEqual(self.read("out/part-r-00000"), "1\t3\n2\t1\n")
+
     def test_skew_names_the_heavy_key_and_never_fails_a_job(self):
         self.write(
             "in.txt", "".join(f"{1995 if n % 10 else n} {n}\n" for n in range(20_000))

@@ -35,6 +35,38 @@ class LocalModeTest(BothEnginesTest):
         self.assertEqual(len(result["incidents"]), 2, result)
         self.assert_as_local(job, "out", result)
 
+    def test_every_reducer_reads_the_same_run_of_a_random_map(self):
+        self.master = "local[1,2]"
+        self.write_script(
+            "salt.sh",
+            """exec awk -v seed=$$ 'BEGIN { srand(seed) }
+            { print int(rand() * 1000) "\\t" $0 }'""",
+        )
+        # The first reducer has read its input when it makes Spark lose the shuffle.
+        lose = f"find {self.scratch} -name 'shuffle_*.data' -delete"
+        self.write_script("lose.sh", f"mkdir {self.folder}/once && {lose}; cut -f 2-")
+        job = "streaming -input rows.tsv -mapper ./salt.sh -reducer ./lose.sh -numReduceTasks 3 -output"
+        result = self.on_spark(job, "out")
+        self.assertIn("gave other output", " ".join(result["incidents"]))
+        lines = "".join(self.read_all("out").values()).splitlines()
+        self.assertTrue(sorted(lines) == sorted(self.read("rows.tsv").splitlines()))
+
+    def test_sparks_python_holds_little_of_a_shuffle_and_tasks_have_time_zones(self):
+        self.master = "local[1]"
+        self.write("line.txt", "one map\n")
+        self.write_script("flood.sh", 'seq 4000 | sed "s/$/\\t$(printf %060000d 0)/"')
+        self.write_script(
+            "look.sh",
+            """cat >/dev/null; pid=$$
+            until grep -q pyspark /proc/$pid/cmdline; do pid=$(cut -d' ' -f4 /proc/$pid/stat); done
+            awk '/VmHWM/ { print $2 }' /proc/$pid/status; ls $TZDIR/Europe/Oslo""",
+        )
+        job = "streaming -input line.txt -mapper ./flood.sh -reducer ./look.sh -numReduceTasks 40 -output"
+        self.on_spark(job, "out")
+        peak_kib, zone = self.read("out/part-00039").split()
+        self.assertLess(int(peak_kib), 160 << 10)  # The map's output is 229 MiB.
+        self.assertRegex(zone, "faro-bundle.tgz/zoneinfo/Europe/Oslo$")
+
     def test_a_failure_gives_the_tasks_own_words_and_leaves_nothing(self):
         self.write_script("fail.sh", "cat; echo 'no such <station>' >&2; exit 3")
         job = (

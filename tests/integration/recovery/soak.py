@@ -39,6 +39,16 @@ TABLE_JOBS = [
     "--by year --sort t --apply rises.py:rises",
 ]
 RISES = "def rises(year, rows):\n    yield {'year': year, 'ts': ' '.join(str(row.t) for row in rows)}\n"
+# No two runs of this mapper give the same, but each line has to come out once.
+SALT = "import random, sys\nfor line in sys.stdin: print(random.randrange(99), line, sep='\\t', end='')\n"
+SALTED_JOB = [
+    "streaming",
+    "-input",
+    "input.txt",
+    "-mapper",
+    f"{sys.executable} salt.py",
+]
+SALTED_JOB += ["-reducer", "cut -f 2", "-numReduceTasks", "6"]
 SMALL_SPLITS = ["--split-size", "16K", "--no-sync", "--json"]
 CLUSTER = ["--cluster", "cluster"]
 
@@ -112,32 +122,46 @@ def chaos():
         "year,name\n" + "".join(f"{n},y{n}\n" for n in range(1900, 1990))
     )
     Path("rises.py").write_text(RISES)
+    Path("salt.py").write_text(SALT)
+    jobs.append(SALTED_JOB)
 
     def run(name, job, *flags):
+        if job is SALTED_JOB:
+            flags = ["-output", *flags[1:]]
         return faro(*job, *SMALL_SPLITS, "--scratch", f"scratch/{name}", *flags)
 
+    def content(job, result):
+        found = parts(result)
+        return sorted(b"".join(found).splitlines()) if job is SALTED_JOB else found
+
     clean = [
-        parts(run("clean", job, "--output", f"clean-{i}")) for i, job in enumerate(jobs)
+        content(job, run("clean", job, "--output", f"clean-{i}"))
+        for i, job in enumerate(jobs)
     ]
 
     def survive(seed):
         job = jobs[seed % len(jobs)]
-        flags = ["--chaos", str(seed), "--workers", str(1 + seed % 5)]
+        flags = ["--chaos", str(seed), "--workers", str(1 + seed // len(jobs) % 5)]
         result = run(seed, job, "--output", f"out-{seed}", *flags)
         name = " ".join(job + flags)
-        require(parts(result) == clean[seed % len(jobs)], f"{name} gave other bytes")
+        require(
+            content(job, result) == clean[seed % len(jobs)], f"{name} gave other bytes"
+        )
         injected = result["counters"].get("Faults injected")
         require(
             injected == result["chaos"].count("--fault"),
             f"{name} injected {injected} faults",
         )
         require(not os.listdir(f"scratch/{seed}"), f"{name} left scratch files")
-        return Counter(result["counters"])
+        changes = sum("gave other output" in each for each in result["incidents"])
+        return Counter(result["counters"], changes=changes)
 
     with ThreadPoolExecutor(CHAOS_RUNS_AT_ONCE) as pool:
         totals = sum(pool.map(survive, range(CHAOS_RUNS)), Counter())
     require(not orphans(), f"processes outlived their runs: {orphans()}")
-    print(f"{CHAOS_RUNS} runs gave the fault-free bytes")
+    require(totals["changes"], "no map gave other output to reducers that had begun")
+    print(f"{CHAOS_RUNS} runs gave the fault-free result")
+    print(f"  Maps whose new output restarted reducers={totals['changes']}")
     for name in ["Faults injected", "Lost workers", "Failed Shuffles", "Retried tasks"]:
         print(f"  {name}={totals[name]}")
 

@@ -152,6 +152,15 @@ class HostsTest(ObjectStoreTest):
         )
         self.assert_no_stage()
 
+    def test_executors_with_no_zone_data_have_the_clients(self):
+        self.write("times.csv", "at\n2024-03-01T23:30:00Z\n")
+        self.put_file("times.csv")
+        done = self.faro(
+            f"group {self.url}/times.csv --time-zone Europe/Oslo --by at:day --agg count"
+            f" --engine spark --spark-stage {self.url}/stage"
+        )
+        self.assertEqual(done.stdout, "at,count\n2024-03-02,1\n")
+
 
 if __name__ == "__main__":
     may_isolate = subprocess.run(["unshare", "--net", "--mount", "true"], check=False)

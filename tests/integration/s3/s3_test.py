@@ -337,6 +337,34 @@ class Commits(S3Test):
         self.faro("run sort --input numbers.txt --output", f"s3://{BUCKET}/", status=2)
         self.assert_no_stage()
 
+    def test_another_spelling_of_a_folder_is_that_folder(self):
+        self.put_old_output()
+        job = "run sort --input numbers.txt --reducers 3 --output"
+        for spelling in ["//out/", "/./out", "/x/../out//"]:
+            refusal = self.faro(job, self.url + spelling, status=1).stderr
+            self.assertIn(f"{self.url}/out already exists", refusal)
+        self.assertEqual(self.get_all("out"), OLD)
+        onto_input = f"run sort --input {self.url}//out --output {self.url}/out"
+        refusal = self.faro(onto_input, "--overwrite", status=1).stderr
+        self.assertIn("holds the input", refusal)
+
+    def test_records_that_vanish_between_steps_are_made_again(self):
+        self.write_events()
+        job = f"group @events.csv {SESSIONS} --output @out.csv"
+        self.faro(job.replace("@", ""))
+        lost = []
+
+        def decide(method, path):
+            if method == "GET" and "/step-1/" in path and "?" not in path and not lost:
+                lost.extend(name for name in self.names() if "/step-1/" in name)
+                self.store.delete_object(Bucket=BUCKET, Key=self.prefix + lost[0])
+
+        self.relay(decide)
+        result = self.faro_json(job.replace("@", f"{self.url}/"))
+        self.assertIn("started again", " ".join(result["incidents"]))
+        self.assertTrue(self.get("out.csv") == self.read("out.csv"))
+        self.assert_no_stage()
+
     def test_a_job_that_fails_leaves_the_old_output(self):
         self.put_old_output()
         last_fails = "sh -c 'cat; exit $((mapreduce_task_partition == 2))'"

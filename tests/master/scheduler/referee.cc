@@ -110,7 +110,8 @@ void Referee::Check(const action::Start& start) {
     Require(!start.backup, "a backup delays no other task");
     Require(WorkersOf(id) >= WorkersOf(attempt.task.job), "the job with fewest workers goes first");
   }
-  Require(runs_.emplace(attempt.id, Run{attempt, now_, now_}).second, "no id is used twice");
+  Require(runs_.emplace(attempt.id, Run{attempt, now_, now_, false, MapDigests(job)}).second,
+          "no id is used twice");
   task.live.insert(attempt.id);
   worker.attempt = attempt.id;
 }
@@ -154,8 +155,17 @@ void Referee::Check(const action::Commit& commit) {
   }
   Worker& proven = workers_.at(attempt.worker);
   if (++proven.commits_since_strike >= kCommitsToForgive) proven.strikes = 0;
-  if (attempt.task.kind != TaskKind::kPlan) return;
   ActiveJob& job = jobs_.at(attempt.task.job);
+  if (attempt.task.kind == TaskKind::kMap &&
+      std::exchange(task.digest, success.output_digest) != success.output_digest) {
+    for (Task& reduce : job.tasks.at(TaskKind::kReduce)) {
+      for (const AttemptId live : reduce.live) Charge(runs_.at(live).attempt, Cause::kInputChanged);
+      if (reduce.committed.id == 0) continue;
+      owed_discards_.insert(reduce.committed.id);
+      Charge(Attempt(reduce.committed), Cause::kInputChanged);
+    }
+  }
+  if (attempt.task.kind != TaskKind::kPlan) return;
   job.tasks.at(TaskKind::kMap).resize(success.maps);
   job.tasks.at(TaskKind::kReduce).resize(success.reduces);
 }
@@ -172,6 +182,10 @@ void Referee::Check(const action::Retry& retry) {
 void Referee::Check(const action::CompleteJob& complete) {
   Require(jobs_.contains(complete.job), "a job ends once");
   Require(Finished(jobs_.at(complete.job)), "a job completes only with all its parts committed");
+  for (const Task& reduce : jobs_.at(complete.job).tasks.at(TaskKind::kReduce)) {
+    Require(runs_.at(reduce.committed.id).digests_read == MapDigests(jobs_.at(complete.job)),
+            "all the reduces of a job have read the same output of each map");
+  }
   jobs_.erase(complete.job);
 }
 
@@ -274,6 +288,12 @@ size_t Referee::WorkersOf(JobId job) const {
     for (const Task& task : tasks) count += task.live.size();
   }
   return count;
+}
+
+std::vector<uint64_t> Referee::MapDigests(const ActiveJob& job) {
+  std::vector<uint64_t> digests;
+  for (const Task& map : job.tasks.at(TaskKind::kMap)) digests.push_back(map.digest);
+  return digests;
 }
 
 bool Referee::Done(const ActiveJob& job, TaskKind kind) {

@@ -27,6 +27,7 @@ class Referee {
     Attempt committed;         // Its id is 0 if there is none.
     std::multiset<WorkerId> failed_on;
     int losses = 0;
+    uint64_t digest = 0;
   };
   struct ActiveJob {
     event::JobSubmitted settings;
@@ -37,6 +38,7 @@ class Referee {
     Millis started;
     Millis last_advance;
     bool killed = false;
+    std::vector<uint64_t> digests_read;  // By a reduce, of each map.
   };
 
   void See(const event::WorkerJoined& joined);
@@ -67,6 +69,7 @@ class Referee {
   std::vector<Attempt> NeededOutputs() const;
   bool IsNeeded(WorkerId worker) const;
   size_t WorkersOf(JobId job) const;
+  static std::vector<uint64_t> MapDigests(const ActiveJob& job);
   static bool Done(const ActiveJob& job, TaskKind kind);
   static bool Finished(const ActiveJob& job);
   static std::vector<const Task*> Waiting(const ActiveJob& job);

@@ -31,6 +31,7 @@ struct ActiveJob {
   TaskId doomed;  // Every attempt at this task meets `doom`.
   Fate doom = Fate::kSucceeds;
   bool excused = false;  // It had to use a broken machine, for want of any other.
+  bool is_deterministic = true;
   bool ended = false;
   std::map<TaskId, int> mishaps;
   std::map<uint32_t, Attempt> map_outputs;
@@ -108,6 +109,7 @@ class World {
     job.settings = {id, OneIn(4) ? Millis(0) : Millis(1000) + UpTo(3000), !OneIn(4)};
     job.maps = Below(13);
     job.reduces = Below(5);
+    job.is_deterministic = !OneIn(3);
     if (job.maps > 0 && job.reduces > 0 && OneIn(6)) {
       job.doom = Possible(static_cast<Fate>(1 + Below(5)), job, TaskKind::kMap);
       job.doomed = job.doom == Fate::kWritesDamage || OneIn(2)
@@ -213,7 +215,8 @@ class World {
     const ActiveJob& job = jobs_.at(run.attempt.task.job);
     Report(id, run.attempt.task.kind == TaskKind::kPlan
                    ? event::AttemptSucceeded{attempt, 0, job.maps, job.reduces}
-                   : event::AttemptSucceeded{attempt, run.done});
+                   : event::AttemptSucceeded{attempt, run.done, 0, 0,
+                                             job.is_deterministic ? 0 : Below(3)});
   }
 
   // Fetches some of a reduce's input, and by its last beat all. Returns an output that is lost.

@@ -57,6 +57,8 @@ TEST(Simulation, SchedulerKeepsEveryRuleWhateverBreaks) {
                            "retry: input lost",
                            "retry: output lost",
                            "retry: preempted",
+                           "kill: input changed",
+                           "retry: input changed",
                            "fail the job: failed",
                            "fail the job: fatal",
                            "fail the job: timed out",

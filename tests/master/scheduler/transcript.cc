@@ -32,8 +32,9 @@ std::string Text(const event::AttemptReported& it) {
 }
 
 std::string Text(const event::AttemptSucceeded& it) {
-  return fmt::format("a{} succeeds{}{}{}", it.attempt, Option("bytes", it.bytes_read),
-                     Option("maps", it.maps), Option("reduces", it.reduces));
+  return fmt::format("a{} succeeds{}{}{}{}", it.attempt, Option("bytes", it.bytes_read),
+                     Option("maps", it.maps), Option("reduces", it.reduces),
+                     Option("digest", it.output_digest));
 }
 
 std::string Text(const event::AttemptFailed& it) {
@@ -59,8 +60,9 @@ std::string NameOf(const Attempt& attempt) {
 }
 
 std::string Because(Cause cause) {
-  constexpr std::array kCauses{"failed",      "fatal",  "timed out", "worker lost", "input lost",
-                               "output lost", "outrun", "preempted", "job ended"};
+  constexpr std::array kCauses{"failed",     "fatal",        "timed out", "worker lost",
+                               "input lost", "output lost",  "outrun",    "preempted",
+                               "job ended",  "input changed"};
   return fmt::format(": {}", kCauses.at(static_cast<size_t>(cause)));
 }
 
@@ -100,7 +102,8 @@ Event ParseEvent(const std::string& line) {
            event::JobSubmitted{id, Millis(options["timeout"]), options["no-backups"] == 0},
            event::JobAborted{id},
            event::AttemptReported{id, verb == "advances", options["bytes"]},
-           event::AttemptSucceeded{id, options["bytes"], options["maps"], options["reduces"]},
+           event::AttemptSucceeded{id, options["bytes"], options["maps"], options["reduces"],
+                                   options["digest"]},
            event::AttemptFailed{id, Cause::kFailed},
            event::AttemptFailed{id, Cause::kFatal},
            event::AttemptFailed{id, Cause::kInputLost, options["attempt"]},

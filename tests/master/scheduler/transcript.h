@@ -5,7 +5,7 @@
 //   w1 joins | is-lost | drains
 //   j1 is-submitted [timeout=MS] [no-backups=1] | is-aborted
 //   a1 advances | stalls [bytes=N]
-//   a1 succeeds [bytes=N] [maps=N] [reduces=N]
+//   a1 succeeds [bytes=N] [maps=N] [reduces=N] [digest=N]
 //   a1 fails | fails-fatally | cannot-fetch attempt=N
 //     -> ACTION             What the scheduler answered.
 #pragma once

@@ -1,6 +1,7 @@
 // The `out` of mappers, of combiners, and of reducers that have a step after them.
 #pragma once
 
+#include <faro/detail/exact.h>
 #include <faro/detail/schema.h>
 #include <faro/output.h>
 #include <faro/raw/batcher.h>
@@ -15,20 +16,38 @@ class Emitter : public Output {
  public:
   using Output::Output;
 
-  void Emit(const Key& key, const Value& value) { static_cast<Derived*>(this)->Accept(key, value); }
-
-  void Emit(const Key& key) {
-    static_assert(std::is_empty_v<Value>, "this job's records have a value: call Emit(key, value)");
-    Emit(key, Value{});
+  // Each form comes twice. The second takes the braces that BracedFields cannot: nested ones, and
+  // those that name their fields.
+  template <class K = typename BracedOf<Key>::type, class V = typename BracedOf<Value>::type>
+    requires ConvertsTo<K, Key> && ConvertsTo<V, Value> && Preferred<K>
+  void Emit(const K& key, const V& value) {
+    Pass(key, value);
+  }
+  template <class K = Key, class V = Value>
+    requires ConvertsTo<K, Key> && ConvertsTo<V, Value>
+  void Emit(const K& key, const V& value) {
+    Pass(key, value);
   }
 
-  // A struct key may come as a tuple of its fields, as Line::Parse gives them.
-  template <class... Fields, class... MaybeValue>
-    requires Struct<Key>
-  void Emit(const std::tuple<Fields...>& fields, const MaybeValue&... value) {
-    static_assert(sizeof...(Fields) == kFieldCount<Key>,
-                  "the tuple must have every field of the key");
-    Emit(std::apply([](const auto&... field) { return Key{field...}; }, fields), value...);
+  template <class K = typename BracedOf<Key>::type>
+    requires ConvertsTo<K, Key> && Preferred<K>
+  void Emit(const K& key) {
+    Pass(key);
+  }
+  template <class K = Key>
+    requires ConvertsTo<K, Key>
+  void Emit(const K& key) {
+    Pass(key);
+  }
+
+ private:
+  void Pass(const auto& key, const auto& value) {
+    static_cast<Derived*>(this)->Accept(ConvertExactly<Key>(key), ConvertExactly<Value>(value));
+  }
+
+  void Pass(const auto& key) {
+    static_assert(std::is_empty_v<Value>, "this job's records have a value: call Emit(key, value)");
+    Pass(key, Value{});
   }
 };
 
@@ -126,7 +145,7 @@ class CombineEmitter
   void Accept(const Key& key, const typename Schema::Value& value) {
     const Record record = schema_.Encode(batcher_.Room(schema_.Room(key, value)), key, value);
     if (!in_groups_ || !cursor_.Admits(record, key)) [[unlikely]] {
-      if (in_groups_ && !std::exchange(warned_, true)) WarnOfChangedKey(key);
+      if (in_groups_ && !std::exchange(warned_, true)) WarnOfChangedKey(record, key);
       strays_.Put({&record, 1}, nullptr);
     } else if (emitted_ && schema_.Less(record, key, last_.record, last_.key)) [[unlikely]] {
       strays_.Put({&record, 1}, nullptr);
@@ -147,9 +166,16 @@ class CombineEmitter
   }
 
  private:
-  // The engine has the rest of the words.
-  [[gnu::noinline]] void WarnOfChangedKey(const Key& key) const {
-    host_.Warn("combiner-changes-key", {},
+  // The engine has the rest of the words. This gives the fix, in place of a message.
+  [[gnu::noinline]] void WarnOfChangedKey(const Record& record, const Key& key) const {
+    Held<Key> given;
+    schema_.template Hold<Grouping::kGroups>(cursor_.CurrentRecord(), given);
+    host_.Warn("combiner-changes-key",
+               schema_.template Together<Grouping::kGroups>(given, record, key)
+                   ? "Combine is given only keys that sort as equal. To change the fields that\n"
+                     "order a group, write CombineGroups in its place"
+                   : "emit group.Key(), and put what the combiner works out in the value.\n"
+                     "To group by another key, emit that key from the mapper",
                "given " + Describe(cursor_.CurrentKey()) + ", it emitted " + Describe(key));
   }
 

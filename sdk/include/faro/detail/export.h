@@ -28,6 +28,10 @@ bool Guard(Host host, Work work) noexcept {
     return fail({kKinds[static_cast<size_t>(error.kind)], Text::Of(error.what()),
                  Text::Of(error.hint), error.input.empty() ? Text{} : Text::Of(error.input),
                  error.log ? Text::Of(*error.log) : Text{}});
+  } catch (const std::bad_alloc&) {
+    return fail({FailureKind::kTransient, Text::Of("the job's code ran out of memory"),
+                 Text::Of("--memory does not cover what the code keeps: have it keep less, or "
+                          "raise ulimit -v")});
   } catch (const std::exception& error) {
     return fail({FailureKind::kException, Text::Of(error.what())});
   } catch (const char* text) {
