@@ -15,6 +15,7 @@ struct Channel::Socket {
   std::shared_ptr<asio::io_context> context = ThreadContext();
   StreamSocket stream{*context};
   std::optional<std::chrono::seconds> timeout;
+  bool is_at_end = false;  // Asio reports the end once, and would then wait for ever.
 };
 
 Channel::Channel() : socket_(std::make_unique<Socket>()) {}
@@ -70,7 +71,7 @@ void Channel::ReceiveRaw(std::span<char> bytes) {
 
 size_t Channel::Fill(std::span<char> bytes) {
   size_t done = 0;
-  while (done < bytes.size()) {
+  while (done < bytes.size() && !socket_->is_at_end) {
     std::optional<error_code> outcome;
     socket_->stream.async_read_some(asio::buffer(&bytes[done], bytes.size() - done),
                                     [&](error_code error, size_t got) {
@@ -82,7 +83,8 @@ size_t Channel::Fill(std::span<char> bytes) {
       socket_->stream.cancel();
       RunUntil(*socket_->context, has_ended);
     }
-    if (*outcome == asio::error::eof || *outcome == asio::error::connection_reset) break;
+    socket_->is_at_end = *outcome == asio::error::eof || *outcome == asio::error::connection_reset;
+    if (socket_->is_at_end) break;
     if (*outcome == asio::error::operation_aborted) throw SystemError(ETIMEDOUT, "cannot receive");
     if (*outcome) throw SystemError(outcome->value(), "cannot receive");
   }

@@ -42,6 +42,7 @@ Interrupts::Interrupts(std::initializer_list<int> signals) : state_(std::make_un
   });
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): its one handler only stores a number.
 Interrupts::~Interrupts() {
   Release();
   if (state_->taken == 0) return;

@@ -194,7 +194,7 @@ std::optional<std::string> ActiveJob::StartAgainIfFilesAreLost(bool step_failed)
                     accepted_.destination().path()));
   }
   // Each step's records are removed once the next has run, so only the input can make them again.
-  const std::string news = fmt::format(
+  std::string news = fmt::format(
       "files that earlier tasks had written were lost in step {}, so the job was started again",
       Step() + 1);
   stage_->Remove();

@@ -173,6 +173,7 @@ TEST(Mappers, StartEachFileAfresh) {
 struct CountsCopies {
   CountsCopies() = default;
   CountsCopies(const CountsCopies& /*other*/) { ++copies; }
+  CountsCopies(CountsCopies&&) = default;
   void operator()(Line /*text*/, Output& /*out*/) const {}
 
   static inline int copies = 0;

@@ -57,9 +57,9 @@ class RandomMapperTest(RerunTest):
         )
         job = (
             "group in.txt --no-header --by 1 --apply salt.py:salt --then --by salt"
-            f" --reducers 6 --output out/ --output-format csv {CLUSTER}"
+            f" --output out/ --output-format csv {CLUSTER}"
         )
-        faults = (f"--fault kill-worker@step{n}:after-reduce:2" for n in (1, 2))
+        faults = (f"--fault kill-worker@step{n}:after-map:1" for n in (1, 2))
         result = self.faro_json(f"{job} {' '.join(faults)}")
         self.assertEqual(result["counters"]["Lost workers"], 2)
         self.assert_each_line_once()
