@@ -45,6 +45,7 @@ add_subdirectory(master)
 add_subdirectory(worker)
 add_subdirectory(client)
 add_subdirectory(jobs)
+add_subdirectory(query)
 add_subdirectory(python)
 
 if(FARO_INSTALL)

@@ -16,6 +16,7 @@ faro_add_library(faro_client client
   explain_command.cc
   format_options.cc
   group_command.cc
+  group_query.cc
   input_copies.cc
   job_command.cc
   job_compiler.cc

@@ -7,6 +7,7 @@
 #include "formats/csv/shape.h"
 #include "formats/outputs/output_plan.h"
 #include "formats/values/date.h"
+#include "formats/values/time_zone.h"
 
 namespace faro {
 namespace {
@@ -43,6 +44,7 @@ OptionGroup InputOptions(bool with_encoding) {
        {"--date-order", "dmy|mdy", "Day or month first (default: detected)"},
        {"--time-format", "PATTERN",
         "Of times that are not read otherwise, such as '%d/%b/%Y %H:%M'", Option::Count::kRepeated},
+       {"--input-zone", "NAME", "Whose clocks the times that name no zone are of (default: UTC)"},
        {"--century", "YEAR",
         "The first of the hundred years that two digits stand for (default: 1969)"}}};
   if (with_encoding) group.options.push_back(EncodingOption());
@@ -82,6 +84,8 @@ void SetInputForm(const Arguments& arguments, proto::JobSpec& spec) {
     flags.add_time_formats(pattern);
   }
   flags.set_century(static_cast<int32_t>(arguments.Number("--century", 1000, 9900).value_or(0)));
+  flags.set_input_zone(arguments.Text("--input-zone").value_or(""));
+  ZoneNamed(flags.input_zone());
   flags.set_no_header(arguments.Has("--no-header"));
   flags.set_no_quoting(arguments.Has("--no-quoting"));
   if (const auto point = IsFirstOf(arguments, "--decimal", "point", "comma"))

@@ -1,4 +1,4 @@
-// `faro group`: it hands its flags to the job in jobs/group, and its table to a file or a pipe.
+// `faro group`: it hands its query to the job in query/, and its table to a file or a pipe.
 
 #include <fmt/format.h>
 #include <sys/prctl.h>
@@ -11,6 +11,7 @@
 #include "client/device_output.h"
 #include "client/explain/explain.h"
 #include "client/format_options.h"
+#include "client/group_query.h"
 #include "client/input_copies.h"
 #include "client/job_options.h"
 #include "common/files/installation.h"
@@ -20,84 +21,24 @@
 namespace faro {
 namespace {
 
-// Each step has its own of these. The job says which it takes only once.
-std::vector<OptionGroup> StepOptions() {
-  constexpr auto kAny = Option::Count::kRepeated;
-  return {{"Choosing and ordering rows",
-           {{"--where", "'COLUMN OP VALUE'",
-             "Keep the input rows for which it holds: = != < <= > >= ~ !~", kAny},
-            {"--by", "COLUMNS",
-             "Group by these: COLUMN[:text|num|date|natural|fold][:asc|desc], or TIME:day", kAny},
-            {"--sort", "COLUMNS", "Order each group by these, written as for --by", kAny},
-            {"--top", "N", "Keep the first N rows of each group", kAny},
-            {"--select", "COLUMNS", "Write only these columns", kAny},
-            {"--having", "'COLUMN OP VALUE'", "Keep the result's rows for which it holds", kAny}}},
-          {"Adding columns",
-           {{"--number", "", "Each row's number in its group"},
-            {"--lag", "COLUMN", "Its value in the row before", kAny},
-            {"--delta", "COLUMN", "Its change since the row before", kAny},
-            {"--running-sum", "COLUMN", "Its sum so far", kAny},
-            {"--session", "GAP", "A number that rises after a longer gap, such as 30m", kAny},
-            {"--rank", "", "The row's number, with that of the first for rows that tie"},
-            {"--lead", "COLUMN", "Its value in the row after", kAny},
-            {"--fill", "COLUMN", "Its last value that was not missing", kAny},
-            {"--rolling", "WINDOW:FUNCTION:COLUMN", "Over the last N rows, or a time such as 15m",
-             kAny}}},
-          {"A row for each group or session",
-           {{"--agg", "[NAME=]FUNCTION[:COLUMN]",
-             "count, sum, mean, stddev, min, max, span, median, p95, distinct, mode, first, last "
-             "or collect",
-             kAny}}},
-          {"Joining",
-           {{"--join", "FILE", "Add the columns of its rows with the same --by values", kAny},
-            {"--as-of", "FILE", "Add those of its latest row by the first --sort column", kAny},
-            {"--within", "GAP", "The greatest age of that row", kAny},
-            {"--inner", "", "Leave out the rows with no match"}}},
-          {"Going further",
-           {{"--exec", "COMMAND",
-             "Pipe whole groups, as a table, through a program that prints one", kAny},
-            {"--apply", "FILE.py:FUNCTION", "Call a Python function with each group's key and rows",
-             kAny},
-            {"--apply-to", "groups|batches|rows", "", kAny},
-            {"--then", "", "Start another step, on the result so far"}}}};
-}
-
 OptionGroup GroupFileOptions() {
-  return {"File options",
-          {{"FILE", "FILE", "CSV, TSV, JSON Lines or Parquet files, folders or globs; - for stdin",
-            Option::Count::kList, true},
-           {"--output", "FILE",
-            "Write this instead of stdout; x.csv.gz or x.parquet is as its name says, and x/ is a "
-            "folder of parts"},
-           {"--partition-by", "COLUMNS",
-            "Make --output a folder, with one like day=2024-03-01 for each value",
-            Option::Count::kRepeated},
-           {"--time-zone", "NAME", "Whose days TIME:day means, such as Europe/Oslo (default: UTC)"},
-           {"--types", "COLUMN=TYPE", "Read it as int, float, decimal, str, bool, date or datetime",
-            Option::Count::kRepeated},
-           // These three are for the Python package.
-           {"--modules", "PATH", "", Option::Count::kRepeated},
-           {"--deliver", "rows|batches", ""},
-           {"--events", "", ""}}};
-}
-
-// As jobs/group/options.h reads them.
-void PassOn(const Arguments& arguments, const std::string& flag, const std::string& prefix,
-            proto::JobSpec& spec) {
-  std::string values;
-  for (const std::string& value : arguments.All(flag)) values += value + '\0';
-  if (!values.empty()) SetSetting(spec, prefix + flag, values);
-}
-
-void AddStep(const Arguments& step, size_t number, proto::JobSpec& spec) {
-  std::ignore = step.Number("--top", 1, UINT64_MAX);
-  for (const OptionGroup& group : StepOptions()) {
-    for (const Option& option : group.options)
-      PassOn(step, option.name, number == 1 ? "" : fmt::format("{} ", number), spec);
-  }
-  for (const char* flag : {"--join", "--as-of"}) {
-    if (const auto file = step.Text(flag)) AddInput(*file, std::to_string(number), spec);
-  }
+  return {
+      "File options",
+      {{"FILE", "FILE", "CSV, TSV, JSON Lines or Parquet files, folders or globs; - for stdin",
+        Option::Count::kList, true},
+       {"--output", "FILE",
+        "Write this instead of stdout; x.csv.gz or x.parquet is as its name says, and x/ is a "
+        "folder of parts"},
+       {"--partition-by", "COLUMNS",
+        "Make --output a folder, with one like day=2024-03-01 for each value",
+        Option::Count::kRepeated},
+       {"--time-zone", "NAME", "Whose clocks TIME:day and conditions go by, such as Europe/Oslo"},
+       {"--types", "COLUMN=TYPE", "Read it as int, float, decimal, str, bool, date or datetime",
+        Option::Count::kRepeated},
+       // These three are for the Python package.
+       {"--modules", "PATH", "", Option::Count::kRepeated},
+       {"--query", "FILE", ""},
+       {"--events", "", ""}}};
 }
 
 // Executors may lack the user's folders. A place that ends in a slash stands for the modules and
@@ -120,18 +61,20 @@ void ShipModules(const std::vector<std::string>& places, proto::JobSpec& spec) {
 }
 
 // The job's tasks call functions in the user's own Python, and from the user's folder.
-void AddPython(const Arguments& arguments, proto::JobSpec& spec) {
+void AddPython(const Arguments& arguments, proto::Query& query, proto::JobSpec& spec) {
   const std::string wanted = Environment("FARO_PYTHON", "python3");
   const std::optional<fs::path> python = FindProgram(wanted, Environment("PATH"));
   if (!python) {
     throw UsageError(fmt::format("--apply needs Python, and there is no {}", ShellQuote(wanted)),
                      "put python3 on the PATH, or name an interpreter in FARO_PYTHON");
   }
-  SetSetting(spec, "python", fs::absolute(*python));
-  SetSetting(spec, "folder", spec.client_folder());
-  if (spec.skip_bad_records() != 0) SetSetting(spec, "skips", "true");
+  query.set_python(fs::absolute(*python));
+  query.set_python_folder(spec.client_folder());
+  query.set_skips_bad_records(spec.skip_bad_records() != 0);
   std::vector<std::string> module_places = arguments.All("--modules");
-  for (const std::string& function : arguments.All("--apply")) {
+  for (const proto::Operator& op : query.operators()) {
+    const std::string& function = op.apply().function();
+    if (function.empty()) continue;
     if (function.ends_with(".pickle")) {  // From the package.
       spec.add_side_files()->set_path(function);
     } else {
@@ -149,11 +92,15 @@ proto::JobSpec GroupSpec(const Arguments& arguments, const std::string& output) 
     if (file.empty()) throw UsageError("a file's name is empty");
     spec.add_inputs(file);
   }
-  const std::vector<Arguments> steps = arguments.SplitAt("--then");
-  for (size_t i = 0; i < steps.size(); ++i) AddStep(steps[i], i + 1, spec);
-  for (const char* flag : {"--then", "--partition-by", "--time-zone", "--types", "--deliver"})
-    PassOn(arguments, flag, "", spec);
-  if (arguments.Has("--apply")) AddPython(arguments, spec);
+  proto::Query query = QueryFrom(arguments);
+  // A joined table's label is the number of its operator.
+  for (int number = 1; const proto::Operator& op : query.operators()) {
+    if (op.has_join()) AddInput(op.join().path(), std::to_string(number), spec);
+    ++number;
+  }
+  if (std::ranges::any_of(query.operators(), &proto::Operator::has_apply))
+    AddPython(arguments, query, spec);
+  SetSetting(spec, "query", query.SerializeAsString());
   spec.set_output(output);
   spec.set_one_file(!arguments.Has("--partition-by") && !output.ends_with('/'));
   spec.set_output_is_printed(IsDevice(output));

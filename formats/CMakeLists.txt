@@ -1,17 +1,32 @@
-# The readers of numbers and dates. On their own, since a job may use them on its cells.
+# Types, arrays and the readers of numbers and dates. On their own, since a job may use them on its
+# cells.
 faro_add_library(faro_values formats/values
+  columns/array_builder.cc
+  columns/array_reader.cc
+  columns/binary_numbers.cc
+  columns/json_values.cc
+  columns/type_json.cc
+  columns/value_text.cc
+  columns/widening.cc
+  values/cell_kind.cc
   values/cell_reader.cc
+  values/condition.cc
   values/date.cc
   values/duration.cc
   values/key_reader.cc
   values/number.cc
+  values/row_deriver.cc
   values/short_number.cc
   values/short_numbers.cc
   values/time_bucket.cc
   values/time_format.cc
+  values/time_zone.cc
   values/typed_cell.cc
   values/zone.cc)
-target_link_libraries(faro_values PUBLIC faro_text PRIVATE ${CCTZ_LIBRARY} hwy::hwy PkgConfig::utf8proc)
+faro_offer(faro_values PUBLIC formats/columns)
+target_link_libraries(faro_values
+  PUBLIC faro_text
+  PRIVATE ${CCTZ_LIBRARY} hwy::hwy PkgConfig::re2 PkgConfig::utf8proc simdjson::simdjson)
 faro_compile_by_folder(faro_values)
 
 faro_add_library(faro_formats formats
@@ -42,6 +57,7 @@ faro_add_library(faro_formats formats
   outputs/output_plan.cc
   outputs/output_queue.cc
   outputs/part_files.cc
+  outputs/printing_sink.cc
   outputs/typed_sink.cc
   parquet/parquet_format.cc
   sequence/sequence_file.cc
@@ -53,20 +69,20 @@ faro_add_library(faro_formats formats
   storage/read_ahead.cc
   storage/zip_member.cc
   table_format.cc
-  tables/cells.cc
+  tables/array_rows.cc
   tables/column_profile.cc
-  tables/condition.cc
   tables/derived_rows.cc
-  tables/folder_columns.cc
   tables/inference.cc
+  tables/partition_columns.cc
+  tables/scan.cc
   tables/table.cc
   tables/table_plan.cc
   tables/table_planner.cc
-  tables/type_survey.cc)
+  tables/value_types.cc)
 target_link_libraries(faro_formats
   PUBLIC faro_files faro_values
   PRIVATE faro_commands BZip2::BZip2 hwy::hwy LibLZMA::LibLZMA PkgConfig::isal PkgConfig::lz4 PkgConfig::minizip
-          PkgConfig::re2 PkgConfig::zstd simdjson::simdjson Snappy::snappy Threads::Threads ZLIB::ZLIB)
+          PkgConfig::zstd simdjson::simdjson Snappy::snappy Threads::Threads ZLIB::ZLIB)
 set_source_files_properties(arrow/arrow_link.cc PROPERTIES COMPILE_DEFINITIONS FARO_ARROW_VERSION=${FARO_ARROW_VERSION})
 faro_compile_by_folder(faro_formats)
 # These include themselves, once for each instruction set.

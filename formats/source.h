@@ -37,7 +37,7 @@ constexpr uint64_t StoredOffsetOf(uint64_t offset) {
 inline bool IsGlimpse(const FileRange& range) { return range.end - range.begin <= (64 << 10); }
 
 // A guess about the input that may be wrong. It is a warning, and under --strict an error.
-struct Doubt {
+struct InferenceWarning {
   std::string message;  // It names the column, if there is one.
   std::string fix;      // The flags that settle it.
   std::string path;     // Of a row that shows it, if any does.
@@ -55,7 +55,7 @@ struct BadRow {
 struct SourceBatch {
   raw::Rows rows{};
   std::optional<BadRow> then;  // What comes after those rows.
-  std::vector<Doubt> doubts;
+  std::vector<InferenceWarning> doubts;
   size_t filtered = 0;  // Rows that were read, and that failed a test.
 
   bool Empty() const { return rows.count == 0 && filtered == 0 && !then && doubts.empty(); }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 
+#include "formats/columns/types.h"
 #include "formats/source.h"
 #include "formats/storage/file_kind.h"
 #include "formats/storage/output_stream.h"
@@ -28,11 +29,11 @@ struct TableOptions {
   std::optional<raw::DateOrder> date_order;
   std::vector<std::string> time_formats;
   int32_t century = 0;
+  std::string input_zone;
   // For a format whose rows name their own fields: to read on until this folded name has come, or
   // if it is empty, to the end.
   std::optional<std::string> sought;
-  uint64_t memory = 0;             // The task's.
-  bool is_one_of_several = false;  // If so, an option may be meant for another table.
+  uint64_t memory = 0;  // The task's.
 };
 
 struct TableFile {
@@ -65,13 +66,23 @@ struct Shape {
   bool header_may_be_data = false;
   uint64_t data_start = 0;
   std::string findings;  // For the user, as in "comma-separated, with a header".
-  std::vector<Doubt> doubts;
+  std::vector<InferenceWarning> doubts;
   // Whether nothing shows that the header is one. It matters if columns go by number.
   bool header_is_guess = false;
 
-  std::vector<raw::CellType> types;  // For each name, if the format has types.
-  std::vector<uint32_t> parents;     // The columns that only hold others, which are named too.
-  bool lacks_names = false;          // Whether later rows may have further fields.
+  // Where a column stands among nested fields. A table has both geo and geo.city.
+  struct Nesting {
+    bool holds_fields = false;  // As geo does, and nothing else.
+    bool is_inner = false;      // As geo.city is.
+    // For an inner field that is read with its struct: that column, and the names from there.
+    uint32_t outermost = 0;
+    std::vector<std::string> path;
+  };
+  Nesting NestingOf(size_t column) const { return nesting.empty() ? Nesting() : nesting[column]; }
+
+  std::vector<CellType> types;   // For each name, if the format has types.
+  std::vector<Nesting> nesting;  // Likewise.
+  bool lacks_names = false;      // Whether later rows may have further fields.
 };
 
 // How to read the cells that a job wants from files of one shape.
@@ -88,8 +99,10 @@ struct Layout {
 
   // In a format with types, each source has these too.
   struct Field {
-    std::optional<std::string> name;  // None for the whole row.
-    raw::CellType type;               // Of the table's column.
+    std::optional<std::string> name;     // None for the whole row.
+    std::vector<std::string> path;       // Of an inner field, from there.
+    CellKind kind = CellKind::kUnknown;  // These two are of the table's column.
+    CellForm form = CellForm::kAsWritten;
 
     bool operator==(const Field&) const = default;
   };
@@ -98,8 +111,6 @@ struct Layout {
   // The engine does the rest, for every format.
   std::vector<std::pair<uint32_t, std::string>>
       folder_cells;  // Each goes in at that place, in turn.
-  std::vector<std::string> nulls;
-  std::vector<std::pair<uint32_t, bool>> nullable_cells;  // And whether each is marked.
 
   bool operator==(const Layout&) const = default;
 };
@@ -107,7 +118,7 @@ struct Layout {
 // What a format may skip a block of rows by, if it knows the least and greatest values there.
 struct BlockTest {
   size_t source;  // An index into Layout::sources.
-  std::function<bool(std::string_view least, std::string_view most)> may_pass;
+  std::function<bool(Cell least, Cell most)> may_pass;
 };
 
 struct RowRange : FileRange {
@@ -146,8 +157,6 @@ struct TableFormat {
   bool keeps_types = false;
   // Whether rows name their fields. A file need then not have every column.
   bool names_fields = false;
-  // With that: the type of a column that two of its files have.
-  raw::CellType (*unite)(const raw::CellType& a, const raw::CellType& b) = nullptr;
   bool holds_rows = false;   // Whether a row is one value, which can be passed on whole.
   bool is_internal = false;  // Whether it is only for the tables between steps, and Python's.
   // Whether a file of text that starts so is of this format. The first that says so reads it.
@@ -158,7 +167,7 @@ struct TableFormat {
   std::optional<Shape> (*detect)(const TableFile& file, const TableOptions& options,
                                  const std::set<std::string>& expected);
 
-  // Yields the layout's cells as text, and passes over blank rows. The layout outlives the source.
+  // Yields the layout's cells, and passes over blank rows. The layout outlives the source.
   std::unique_ptr<Source> (*read)(const RowRange& range, const Layout& layout, uint64_t memory);
 
   // With `opens_file` it writes the headings. A long cell may wait in the scratch folder.
@@ -176,6 +185,10 @@ std::span<const TableFormat> TableFormats();
 const TableFormat* FindTableFormat(std::string_view name);
 // By its content and its name. Throws Error for a file that Faro does not read.
 const TableFormat& RecogniseTableFormat(const TableFile& file, uint64_t memory);
+
+// Gives a shape its columns from the types of their arrays, and one more for each field of a
+// struct. Where a name comes twice and `merges_names` is set, it is one column of the wider type.
+void SetTypedColumns(const std::vector<CellType>& arrays, bool merges_names, Shape& shape);
 
 // The suffix of a name, before that of any codec: folded, and without its point.
 std::string FormatSuffixOf(std::string_view path);

@@ -25,4 +25,3 @@ add_custom_target(faro_jobs_are_public DEPENDS public.stamp)
 add_dependencies(faro faro_jobs_are_public)
 
 add_subdirectory(streaming)
-add_subdirectory(group)

@@ -1,5 +1,6 @@
 #include "master/job_storage.h"
 
+#include <faro/detail/abi.h>
 #include <fmt/format.h>
 
 #include "common/protocol/problem.h"
@@ -33,6 +34,14 @@ void NoteFaultInCommit(ActiveJob& job, JobStatus& status) {
     status.add_incidents(DescribeInjection({Fault::Kind::kKillMaster, point}));
     return;
   }
+}
+
+Error OtherReleaseError(const proto::JobSpec& spec) {
+  return FatalError(
+      "the job was left unfinished by another release of Faro, whose code this one cannot run",
+      fmt::format("its input is untouched and it wrote nothing: submit {} again from {}, with the "
+                  "output {}",
+                  spec.name(), spec.client_folder(), spec.output()));
 }
 
 }  // namespace
@@ -70,6 +79,7 @@ std::unique_ptr<ActiveJob> JobStorage::Admit(JobId id, const proto::JobSpec& spe
     const int64_t submitted = UnixMillis();
     proto::AcceptedJob accepted = Inspect(id, spec, workers);
     accepted.set_submitted_ms(submitted);
+    accepted.set_abi_version(detail::kAbiVersion);
     Capture(spec, FolderOf(id), store_ != nullptr ? Disk::kCluster : Disk::kScratch,
             store_ != nullptr);
     job = Open(std::move(accepted));
@@ -96,6 +106,7 @@ std::unique_ptr<ActiveJob> JobStorage::Resume(JobHistory::Unfinished unfinished,
   std::unique_ptr<ActiveJob> job;
   try {
     if (!unfinished.committing) {
+      if (accepted.abi_version() != detail::kAbiVersion) throw OtherReleaseError(accepted.spec());
       // One of them may be what killed the master.
       accepted.mutable_spec()->clear_faults();
       accepted.mutable_spec()->clear_chaos_seed();

@@ -1,5 +1,5 @@
 set(sources)
-foreach(name job task cluster journal spark timeline trace)
+foreach(name job task cluster journal spark timeline trace query)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb.cc)
   add_custom_command(
     OUTPUT ${source} ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb.h
@@ -10,8 +10,15 @@ foreach(name job task cluster journal spark timeline trace)
   list(APPEND sources ${source})
 endforeach()
 
+# The query has a library of its own, since its job links it too.
+list(POP_BACK sources query_source)
+add_library(faro_query_proto STATIC ${query_source})
+set_target_properties(faro_query_proto PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 add_library(faro_proto STATIC ${sources})
-target_compile_options(faro_proto PRIVATE -w)
-target_include_directories(faro_proto SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
-target_link_libraries(faro_proto PUBLIC protobuf::libprotobuf-lite)
+foreach(library IN ITEMS faro_proto faro_query_proto)
+  target_compile_options(${library} PRIVATE -w)
+  target_include_directories(${library} SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
+  target_link_libraries(${library} PUBLIC protobuf::libprotobuf-lite)
+endforeach()
+target_link_libraries(faro_proto PUBLIC faro_query_proto)
 faro_compile_by_folder(faro_proto)

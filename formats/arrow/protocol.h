@@ -12,14 +12,14 @@
 namespace faro::arrow_protocol {
 
 // The program's one argument. A program of another version refuses it.
-inline constexpr const char* kVersion = "3";
+inline constexpr const char* kVersion = "4";
 
 // NOLINTNEXTLINE(performance-enum-size): a FrameHeader then has no padding.
 enum class Code : uint64_t {
-  kDescribe,  // A Reading; a Description
-  kRead,      // A Reading; nothing
+  kDescribe,  // A Reading; the types of its arrays, with their names
+  kRead,      // A Reading; the types of the arrays that it asks for
   kWrite,     // A Writing; nothing
-  kMore,      // Nothing, and a batch. Or rows, and bytes of the file.
+  kMore,      // Nothing, and a batch. Or a batch, and bytes of the file.
   kFinish,    // Nothing; the last bytes
   kJoin,      // A Joining; nothing
   kBounds,    // A Reading; the Bounds of its row groups
@@ -54,45 +54,35 @@ struct Failure {
   bool is_transient = false;
 };
 
-struct Description {
-  std::vector<std::string> names;
-  std::vector<raw::CellType> types;
-};
-
 struct Reading {
   objects::Object file;  // Of one on a disk it has only the path, as its URL.
   uint64_t memory = 0;
   // It reads the row groups that start in these bytes.
   uint64_t begin = 0;
   uint64_t end = 0;
-  bool is_glimpse = false;  // If so, a few rows of the one that they lie in, or none.
-  std::vector<uint32_t> columns;
-  std::vector<uint8_t> marked;    // For each of them.
+  bool is_glimpse = false;        // If so, a few rows of the one that they lie in, or none.
+  std::vector<uint32_t> columns;  // For kRead, each once and in order.
   std::vector<uint32_t> skipped;  // Row groups, in order.
 };
 
-// Of a column in a row group, as cells with marks. No value there lies outside them.
+// Of a column in a row group. No value there lies outside them.
 struct Bounds {
   uint32_t group = 0;
   uint32_t column = 0;  // An index into Reading::columns.
-  std::string least;
-  std::string most;
+  raw::CellType type;
+  std::string packet;  // An array of the least and the greatest.
 };
 
-// A batch is this; then for each column a uint32_t for each row, of where in the batch its cell
-// ends; and then the cells.
+// A batch is a packet, as formats/columns/packet.h has it: one buffer, and then the arrays. When
+// reading that buffer is this, and when writing the number of rows.
 struct BatchHeader {
   uint64_t group_offset;
   uint64_t first_row;  // Within the group.
   uint64_t rows;
 };
 
-// Each cell of a row is its size, as a uint32_t, and its text.
-inline constexpr uint32_t kNullSize = UINT32_MAX;
-
 struct Writing {
-  std::vector<std::string> names;
-  std::vector<raw::CellType> types;
+  std::vector<raw::CellType> types;  // With their names.
   raw::Compression compression = raw::Compression::kNone;
   bool is_joined = false;  // If so, it writes an Arrow stream for kJoin to encode.
   uint64_t memory = 0;

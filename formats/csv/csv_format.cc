@@ -40,7 +40,7 @@ class CsvRows final : public Source {
     SourceBatch batch{{texts_.data(), cells_.data(), 0, layout_.sources.size()}};
     size_t count = 0;
     while (count < texts_.size() && reader_.Offset() < end_) {
-      raw::Text* cell = cells_.data() + count * layout_.sources.size();
+      raw::Cell* cell = cells_.data() + count * layout_.sources.size();
       if (const size_t taken = index_.Take(end_, std::span(texts_).subspan(count), cell)) {
         count += taken;
         continue;
@@ -57,7 +57,7 @@ class CsvRows final : public Source {
       texts_[count++] = text;
       const std::span<const std::string_view> found = reader_.Cells();
       for (const uint32_t source : layout_.sources) {
-        *cell++ = source < found.size() ? raw::Text::Of(found[source]) : raw::Text{text.data, 0};
+        *cell++ = source < found.size() ? raw::Cell::Of(found[source]) : raw::Cell{text.data, 0};
       }
       if (guesses_comments_ && LooksLikeComment(text.KeyBytes())) DoubtComment(text, batch);
     }
@@ -180,7 +180,7 @@ class CsvRows final : public Source {
   CsvReader reader_;
   RowIndex index_;
   std::vector<raw::Record> texts_;
-  std::vector<raw::Text> cells_;
+  std::vector<raw::Cell> cells_;
 };
 
 template <char kDelimiter>

@@ -70,12 +70,13 @@ class CsvSink final : public Sink {
     // A piece of one byte may be a quote in quotes, an apostrophe and a delimiter.
     const auto make_room = [&] { return text_.Room(3 * static_cast<size_t>(end - at) + 8); };
     const auto continues = [&] {
-      return at == end || ((*at & 1) != 0 && *at != detail::kEndOfRow);
+      return at == end ||
+             ((*at & 1) != 0 && *at != detail::kEndOfRow && *at != detail::kKindOfCell);
     };
     char* out = make_room();
     while (at != end) {
-      if (cells_ == 0 && !holding_ && !style_.escape_formulas && !IsOneColumn()) {
-        out = has_marks_ ? PutPlainRows<true>(at, end, out) : PutPlainRows<false>(at, end, out);
+      if (cells_ == 0 && !holding_ && !is_value_ && !style_.escape_formulas && !IsOneColumn()) {
+        out = PutPlainRows(at, end, out);
         row_start_ = static_cast<size_t>(out - text_.View().data());
       }
       if (at == end) break;
@@ -88,6 +89,9 @@ class CsvSink final : public Sink {
       } else if (*at == detail::kEndOfRow) {
         ++at;
         out = EndRow(out);
+      } else if (*at == detail::kKindOfCell) [[unlikely]] {
+        is_value_ = static_cast<CellKind>(at[1]) == CellKind::kText;
+        at += 2;
       } else if (const std::string_view piece = TakePiece(at); continues()) [[unlikely]] {
         held_.Add(piece);
         holding_ = true;
@@ -106,12 +110,11 @@ class CsvSink final : public Sink {
 
  private:
   static std::string_view TakePiece(const char*& at) {
-    const size_t size = raw::GetVarint(at) / 2;
+    const size_t size = detail::SizeOfPiece(raw::GetVarint(at));
     return {std::exchange(at, at + size), size};
   }
 
   bool IsOneColumn() const { return style_.headings.size() == 1; }
-  bool IsMarked() const { return cells_ < style_.types.size() && style_.types[cells_].marked; }
 
   // A reader tells the delimiter by the header, and takes tabs over any other.
   bool MisleadsAsHeading(std::string_view text) const {
@@ -156,7 +159,6 @@ class CsvSink final : public Sink {
   }
 
   // The fast path: whole rows of short cells that need no quotes. It stops before any other.
-  template <bool kHasMarks>
   char* PutPlainRows(const char*& rows, const char* end, char* out) const {
     const char delimiter = style_.delimiter;
     const char quote = quote_;
@@ -177,7 +179,6 @@ class CsvSink final : public Sink {
           std::memcpy(cell + 16, at + 16, 48);
         }
         needs_quotes |= found & ((uint64_t{1} << size) - 1);
-        if (kHasMarks && raw::EndsInMark({at, size})) needs_quotes = 1;
         cell = detail::Store(cell + size, delimiter);
         at += size;
       }
@@ -197,9 +198,9 @@ class CsvSink final : public Sink {
 
   // An empty text, unlike a null, has quotes.
   char* PutCell(char* out, std::string_view cell) {
-    const std::string_view text = IsMarked() ? raw::WithoutMark(cell) : cell;
-    return PutText(out, text,
-                   (text.empty() && !cell.empty() && style_.quoting) || MisleadsAsCell(text));
+    const bool is_empty_text = std::exchange(is_value_, false) && cell.empty() && style_.quoting;
+    has_empty_text_ = has_empty_text_ || is_empty_text;
+    return PutText(out, cell, is_empty_text || MisleadsAsCell(cell));
   }
 
   char* PutText(char* out, std::string_view cell, bool quoted) {
@@ -232,10 +233,9 @@ class CsvSink final : public Sink {
 
   void PutLongCell(std::string_view start) {
     bool quoted = false;
-    bool ends_in_mark = false;
+    is_value_ = false;
     held_.ForEachPiece([&](std::string_view piece) {
       quoted = quoted || NeedsQuotes(piece) || MisleadsAsCell(piece);
-      ends_in_mark = IsMarked() && raw::EndsInMark(piece);
     });
     if (quoted) text_.Add('"');
     if (style_.escape_formulas && IsFormula(start)) text_.Add('\'');
@@ -244,7 +244,6 @@ class CsvSink final : public Sink {
       char* const out = text_.Room(2 * piece.size());
       text_.Extend(quoted ? PutWithDoubledQuotes(out, piece) : raw::Copy(out, piece));
     });
-    if (ends_in_mark) text_.Truncate(text_.Size() - 1);
     if (quoted) text_.Add('"');
     text_.Add(style_.delimiter);
     ++cells_;
@@ -256,7 +255,7 @@ class CsvSink final : public Sink {
     }
     --out;
     char* const text = text_.Room(0) - text_.Size();
-    if (has_marks_ && row_start_ != kLongRow && cells_ > 1 &&
+    if (std::exchange(has_empty_text_, false) && row_start_ != kLongRow && cells_ > 1 &&
         HasOnlyEmptyTexts({text + row_start_, out}))
       out = std::remove(text + row_start_, out, '"');
     if (row_start_ != kLongRow && Misleads({text + row_start_, out}))
@@ -295,7 +294,8 @@ class CsvSink final : public Sink {
   size_t cells_ = 0;      // Of this row so far.
   size_t row_start_ = 0;  // In `text_`, or kLongRow once some of the row is written.
   std::string header_;
-  bool has_marks_ = std::ranges::any_of(style_.types, &raw::CellType::marked);
+  bool is_value_ = false;        // Whether the next cell is a text even if it is empty.
+  bool has_empty_text_ = false;  // In this row.
   raw::Spool held_;
   bool holding_ = false;
 };

@@ -43,7 +43,7 @@ inline bool RowIndex::NeedsCare(std::string_view row, const uint16_t* separators
   return true;
 }
 
-size_t RowIndex::Take(uint64_t end, std::span<raw::Record> texts, raw::Text* cells) {
+size_t RowIndex::Take(uint64_t end, std::span<raw::Record> texts, raw::Cell* cells) {
   if (layout_.dialect.skip_spaces || reader_.Unread().empty()) return 0;
   if (next_line_ == found_->lines) Build();
   const std::string_view unread = reader_.Unread();
@@ -84,14 +84,14 @@ size_t RowIndex::Take(uint64_t end, std::span<raw::Record> texts, raw::Text* cel
 }
 
 template <bool kHasQuotes>
-void RowIndex::CutCells(raw::Records texts, const uint16_t* separators, raw::Text* cells) {
+void RowIndex::CutCells(raw::Records texts, const uint16_t* separators, raw::Cell* cells) {
   const char* const text = text_;
   const size_t width = layout_.width;
   const size_t wanted = layout_.sources.size();
   const bool has_doubled_quotes = found_->has_doubled_quotes;
   for (const uint32_t source : layout_.sources) {
     const uint16_t* stop = separators + source;
-    raw::Text* cell = cells++;
+    raw::Cell* cell = cells++;
     for (const raw::Record& row : texts) {
       const char* const begin = source == 0 ? row.data : text + stop[-1] + 1;
       const size_t quoted = kHasQuotes && *begin == '"' ? 1 : 0;
@@ -104,7 +104,7 @@ void RowIndex::CutCells(raw::Records texts, const uint16_t* separators, raw::Tex
 }
 
 // A cell is never longer than its text, so each has a place of its own.
-raw::Text RowIndex::WithSingleQuotes(raw::Text cell) {
+raw::Cell RowIndex::WithSingleQuotes(raw::Cell cell) {
   const char* const end = cell.data + cell.size;
   if (detail::FindEither(cell.data, end, '"', '"') == end) return cell;
   char* const copy = unescaped_.Reserve(reader_.BufferCapacity()) + (cell.data - reader_.Buffer());

@@ -15,14 +15,14 @@ class RowIndex {
 
   // Moves the reader past some of the rows that it has buffered and that start before `end`, and
   // returns how many. It gives their texts, and a row of `cells` for each, as the reader would.
-  size_t Take(uint64_t end, std::span<raw::Record> texts, raw::Text* cells);
+  size_t Take(uint64_t end, std::span<raw::Record> texts, raw::Cell* cells);
 
  private:
   void Build();
   bool NeedsCare(std::string_view row, const uint16_t* separators) const;
   template <bool kHasQuotes>
-  void CutCells(raw::Records texts, const uint16_t* separators, raw::Text* cells);
-  raw::Text WithSingleQuotes(raw::Text cell);
+  void CutCells(raw::Records texts, const uint16_t* separators, raw::Cell* cells);
+  raw::Cell WithSingleQuotes(raw::Cell cell);
 
   CsvReader& reader_;
   const Layout& layout_;

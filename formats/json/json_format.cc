@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "formats/columns/json_tokens.h"
 #include "formats/json/json_rows.h"
 #include "formats/json/json_writer.h"
-#include "formats/json/tokens.h"
 
 namespace faro {
 namespace {
@@ -66,7 +66,7 @@ class FieldList {
       is_full_ = is_full_ || is_long || fields_.size() == kMostFields;
       if (is_long || (is_full_ && !is_sought)) return;
       numbers_.emplace(name, fields_.size());
-      fields_.push_back({name});
+      fields_.push_back({name, member.route.rfind('\0') != 0});
     }
     Field& field = fields_[numbers_.at(name)];
     if (member.kind == Member::Kind::kNull) return;
@@ -93,10 +93,9 @@ class FieldList {
                 .findings = "JSON Lines",
                 .lacks_names = !saw_all || is_full_};
     for (const Field& field : fields_) {
-      if (field.has_members && !field.has_value)
-        shape.parents.push_back(static_cast<uint32_t>(shape.names.size()));
       shape.names.push_back(field.name);
-      shape.types.push_back({.kind = field.kind.value_or(raw::CellKind::kText), .marked = true});
+      shape.types.push_back({field.kind.value_or(CellKind::kText), CellForm::kJson});
+      shape.nesting.push_back({field.has_members && !field.has_value, field.is_inner});
     }
     return shape;
   }
@@ -104,6 +103,7 @@ class FieldList {
  private:
   struct Field {
     std::string name;
+    bool is_inner = false;
     std::optional<raw::CellKind> kind;  // Of its first value.
     bool has_value = false;             // Other than an object.
     bool has_members = false;
@@ -143,8 +143,6 @@ TableFormat JsonLinesFormat() {
   return {.name = "jsonl",
           .keeps_types = true,
           .names_fields = true,
-          // Marks tell its values apart, whichever kind each file has first.
-          .unite = [](const raw::CellType& a, const raw::CellType& /*b*/) { return a; },
           .holds_rows = true,
           .recognises = IsJson,
           .detect = DetectJson,

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/json/tokens.h"
+#include "formats/columns/json_tokens.h"
 
 namespace faro::json {
 
@@ -24,7 +24,7 @@ bool JsonRows::Fill() {
   return true;
 }
 
-bool JsonRows::CutWithCare(std::string_view line, raw::Text* cells) {
+bool JsonRows::CutWithCare(std::string_view line, raw::Cell* cells) {
   if (line.find_first_not_of(kSpacing) == std::string_view::npos) return false;
   if (line.size() > MaxLineSize(memory_)) {
     throw FatalError(
@@ -46,7 +46,7 @@ SourceBatch JsonRows::Next() {
     // Files that were joined with cat may each have brought a byte order mark.
     if (line.KeyBytes().starts_with(kUtf8Bom))
       line = {line.data + kUtf8Bom.size(), line.key_size - uint32_t{kUtf8Bom.size()}, 0};
-    raw::Text* const cells = cells_.data() + count * width_;
+    raw::Cell* const cells = cells_.data() + count * width_;
     try {
       if ((may_be_quick_ && cutter_.CutKnown(line.KeyBytes(), cells)) ||
           CutWithCare(line.KeyBytes(), cells))

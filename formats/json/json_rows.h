@@ -21,7 +21,7 @@ class JsonRows final : public Source {
  private:
   bool Fill();
   // Returns false for a blank line.
-  bool CutWithCare(std::string_view line, raw::Text* cells);
+  bool CutWithCare(std::string_view line, raw::Cell* cells);
 
   LineReader lines_;
   size_t width_;
@@ -31,7 +31,7 @@ class JsonRows final : public Source {
   raw::Records unread_;
   bool may_be_quick_ = false;  // Whether those are UTF-8, and none is too long.
   std::vector<raw::Record> texts_;
-  std::vector<raw::Text> cells_;
+  std::vector<raw::Cell> cells_;
 };
 
 }  // namespace faro::json

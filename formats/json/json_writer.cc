@@ -4,29 +4,13 @@
 
 #include "common/errors/stated_limits.h"
 #include "common/text/text.h"
+#include "formats/columns/json_values.h"
 #include "formats/json/object_parser.h"
-#include "formats/json/tokens.h"
 #include "formats/outputs/typed_sink.h"
 #include "formats/values/missing.h"
 
 namespace faro::json {
 namespace {
-
-void AddString(std::string_view padded, raw::ByteBuilder& json) {
-  constexpr std::string_view kBytes = "\"\\\n\r\t";
-  constexpr std::string_view kLetters = "\"\\nrt";
-  const char* const end = padded.data() + padded.size();
-  json.Add('"');
-  for (const char* at = padded.data();; ++at) {
-    const char* const plain = std::exchange(at, std::min(FindSpecial(at, end), end));
-    json.Add({plain, at});
-    if (at == end) break;
-    const size_t known = kBytes.find(*at);
-    json.Add(known != std::string_view::npos ? std::string{'\\', kLetters[known]}
-                                             : fmt::format("\\u{:04x}", +*at));
-  }
-  json.Add('"');
-}
 
 class JsonSink final : public TypedSink {
  public:
@@ -37,20 +21,25 @@ class JsonSink final : public TypedSink {
     for (const std::string& heading : style.headings) {
       raw::ByteBuilder name;
       name.Add(heading);
-      AddString(name.View(), text_);
+      AddJsonString(name.View(), text_);
       keys_.push_back(std::string(text_.View()) + ':');
       text_.Clear();
     }
   }
 
-  void PutRow(std::span<const TypedCell> row) override {
+  void PutRows(const raw::Rows& rows) override {
+    for (size_t row = 0; row < rows.count; ++row) PutRow(rows[row]);
+  }
+
+  void PutRow(std::span<const Cell> row) {
     const size_t start = text_.Size();
-    if (row.size() == 1 && row[0].kind == raw::CellKind::kRow) {
-      text_.Add(row[0].text);
+    const std::vector<CellType>& types = Style().types;
+    if (row.size() == 1 && types[0].kind == CellKind::kRow) {
+      text_.Add(row[0].View());
     } else {
       text_.Add('{');
       for (size_t i = 0; i < row.size(); ++i)
-        AddMember(keys_[i], row[i], text_.Size() != start + 1);
+        AddMember(keys_[i], types[i], row[i], text_.Size() != start + 1);
       text_.Add('}');
       if (!IsUtf8(text_.View().substr(start))) {
         throw FatalError("JSON has to be UTF-8, and this row of output is not: " +
@@ -62,24 +51,26 @@ class JsonSink final : public TypedSink {
     if (text_.Size() > 256 * kKiB) Flush(false);
   }
 
-  void AddMember(std::string_view key, const TypedCell& cell, bool follows_another) {
-    using enum raw::CellKind;
-    std::string_view text = cell.text;
-    if (cell.kind == kRow) {
-      text = text.substr(0, text.rfind('}')).substr(text.find('{') + 1);
-      if (text.find('"') == std::string_view::npos) return;
+  void AddMember(std::string_view key, const CellType& type, Cell cell, bool follows_another) {
+    if (type.kind == CellKind::kRow) {
+      std::string_view members = cell.View();
+      members = members.substr(0, members.rfind('}')).substr(members.find('{') + 1);
+      if (members.find('"') == std::string_view::npos) return;
+      text_.Add(follows_another ? "," : "");
+      return text_.Add(members);
     }
     if (follows_another) text_.Add(',');
-    if (cell.kind != kRow) text_.Add(key);
-    const bool is_numeric = cell.kind == kInteger || cell.kind == kReal || cell.kind == kDecimal;
-    if (cell.is_null || (is_numeric && IsMissingWord(text))) {
+    text_.Add(key);
+    // Older writers of Parquet store text as bytes.
+    if (type.kind == CellKind::kBytes && !cell.IsNull() && IsUtf8(cell.View()))
+      return AddJsonString(cell.View(), text_);
+    const size_t start = text_.Size();
+    AddJsonValue(type, cell, text_);
+    // JSON has no NaN, and to Faro it is a missing value.
+    if ((type.kind == CellKind::kReal || cell.kind == CellKind::kReal) &&
+        IsMissingWord(text_.View().substr(start + 1, 3))) {
+      text_.Truncate(start);
       text_.Add("null");
-    } else if (cell.kind == kBool) {
-      text_.Add(text[0] == 't' || text[0] == 'T' ? "true" : "false");
-    } else if (cell.kind == kRow || cell.kind == kJson || (is_numeric && IsNumber(text))) {
-      text_.Add(text);
-    } else {
-      AddString(text, text_);
     }
   }
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
-#include "formats/json/tokens.h"
+#include "formats/columns/json_tokens.h"
 
 namespace faro::json {
 namespace {
@@ -15,10 +15,6 @@ namespace ondemand = simdjson::ondemand;
 using enum Member::Kind;
 
 static_assert(simdjson::SIMDJSON_PADDING <= raw::kPadding);
-
-std::string_view WithoutLastSpacing(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(kSpacing) + 1);
-}
 
 bool IsScalar(std::string_view token) {
   return token == "true" || token == "false" || token == "NaN" || token == "Infinity" ||

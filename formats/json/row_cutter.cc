@@ -1,6 +1,6 @@
 #include "formats/json/row_cutter.h"
 
-#include "formats/json/tokens.h"
+#include "formats/columns/json_tokens.h"
 
 namespace faro::json {
 namespace {
@@ -22,26 +22,25 @@ RowCutter::RowCutter(const std::vector<Layout::Field>& fields) : fields_(fields)
     longest_name_ = std::max(longest_name_, field.name.value_or("").size());
 }
 
-inline void RowCutter::Begin(std::string_view line, raw::Text* cells) const {
+inline void RowCutter::Begin(std::string_view line, raw::Cell* cells) const {
   for (const Layout::Field& field : fields_) *cells++ = {line.data(), field.name ? 0 : line.size()};
 }
 
-// `lasts` says that the text is within the line.
-inline raw::Text RowCutter::CellOf(std::string_view text, raw::CellKind kind, uint32_t cell,
-                                   bool lasts) {
-  const raw::CellType& type = fields_[cell].type;
-  const raw::CellKind usual = type.kind == raw::CellKind::kText ? type.kind : raw::CellKind::kJson;
-  const bool needs_mark = type.marked && ((kind != usual && type.kind != raw::CellKind::kUnknown) ||
-                                          text.empty() || raw::EndsInMark(text));
-  if (lasts && !needs_mark) [[likely]] {
-    return raw::Text::Of(text);
-  }
-  char* const copy = static_cast<char*>(memory_.allocate(text.size() + 1 + raw::kPadding, 1));
-  *detail::Copy(copy, text) = static_cast<char>(kind);
-  return {copy, text.size() + (needs_mark ? 1 : 0)};
+// A cell says its kind where that is not its column's.
+inline Cell RowCutter::CellOf(std::string_view text, CellKind kind, uint32_t cell) const {
+  const Layout::Field& field = fields_[cell];
+  const bool is_usual = (field.kind == kind || field.form != CellForm::kJson) &&
+                        (!text.empty() || field.form == CellForm::kAsWritten);
+  return {text.data(), text.size(), is_usual ? CellKind::kUnknown : kind};
 }
 
-[[gnu::flatten]] bool RowCutter::CutKnown(std::string_view line, raw::Text* cells) {
+// For a text that is not within the line.
+std::string_view RowCutter::Kept(std::string_view text) {
+  char* const copy = static_cast<char*>(memory_.allocate(text.size() + raw::kPadding, 1));
+  return {copy, detail::Copy(copy, text)};
+}
+
+[[gnu::flatten]] bool RowCutter::CutKnown(std::string_view line, raw::Cell* cells) {
   Begin(line, cells);
   const char* at = line.data();
   const char* const end = at + line.size();
@@ -60,9 +59,9 @@ inline raw::Text RowCutter::CellOf(std::string_view text, raw::CellKind kind, ui
     at = is_string ? FindSpecial(value + 1, end) + 1 : EndOfScalar(value);
     if (at == nullptr || at > end || (is_string && at[-1] != '"')) return false;
     for (const uint32_t cell : place->cells) {
-      cells[cell] = is_string       ? CellOf({value + 1, at - 1}, raw::CellKind::kText, cell, true)
-                    : *value == 'n' ? raw::Text{value, 0}
-                                    : CellOf({value, at}, raw::CellKind::kJson, cell, true);
+      cells[cell] = is_string       ? CellOf({value + 1, at - 1}, raw::CellKind::kText, cell)
+                    : *value == 'n' ? raw::Cell{value, 0}
+                                    : CellOf({value, at}, raw::CellKind::kJson, cell);
     }
   }
 }
@@ -85,7 +84,7 @@ RowCutter::Place* RowCutter::PlaceAt(std::string_view route) {
                                       : nullptr;
 }
 
-void RowCutter::Cut(std::string_view line, raw::Text* cells, const ObjectParser::Visit& also) {
+void RowCutter::Cut(std::string_view line, raw::Cell* cells, const ObjectParser::Visit& also) {
   using enum Member::Kind;
   struct Step {
     Place* from;
@@ -105,11 +104,9 @@ void RowCutter::Cut(std::string_view line, raw::Text* cells, const ObjectParser:
     const std::vector<uint32_t>& wanted = place != nullptr ? place->cells : unkept;
     for (const uint32_t cell : wanted) {
       const bool is_string = member.kind == kString;
-      cells[cell] =
-          member.kind == kNull
-              ? raw::Text{line.data(), 0}
-              : CellOf(member.text, is_string ? raw::CellKind::kText : raw::CellKind::kJson, cell,
-                       !is_string);
+      cells[cell] = member.kind == kNull ? raw::Cell{line.data(), 0}
+                    : is_string          ? CellOf(Kept(member.text), CellKind::kText, cell)
+                                         : CellOf(member.text, CellKind::kJson, cell);
     }
     // An object's brackets are within passages, so none may be kept for one that is wanted.
     if (member.kind == kObject && wanted.empty()) return;

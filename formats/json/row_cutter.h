@@ -18,9 +18,9 @@ class RowCutter {
 
   // The line is padded, is not blank, and is followed by its ending. Both set a cell for each
   // field. The fast path, for a line that is UTF-8. It returns false where it cannot tell.
-  bool CutKnown(std::string_view line, raw::Text* cells);
+  bool CutKnown(std::string_view line, raw::Cell* cells);
   // Throws BadRecord. `also` sees every member, and may be empty.
-  void Cut(std::string_view line, raw::Text* cells, const ObjectParser::Visit& also = {});
+  void Cut(std::string_view line, raw::Cell* cells, const ObjectParser::Visit& also = {});
 
   // Ends the life of the cells so far.
   void Release() { memory_.release(); }
@@ -41,10 +41,11 @@ class RowCutter {
     std::vector<Passage> passages;
   };
 
-  void Begin(std::string_view line, raw::Text* cells) const;
+  void Begin(std::string_view line, raw::Cell* cells) const;
   Place* PlaceAt(std::string_view route);
   std::vector<uint32_t> CellsAt(std::string_view route) const;
-  raw::Text CellOf(std::string_view text, raw::CellKind kind, uint32_t cell, bool lasts);
+  Cell CellOf(std::string_view text, CellKind kind, uint32_t cell) const;
+  std::string_view Kept(std::string_view text);
 
   const std::vector<Layout::Field>& fields_;
   size_t longest_name_ = 0;

@@ -67,8 +67,8 @@ OutputPlan PlanOutput(raw::OutputOptions asked, const OutputFlags& flags) {
     asked.delimiter = 0;
     asked.quoting = true;
   }
-  const bool is_internal = asked.feeds_next_step && FindTableFormat(asked.format) != nullptr &&
-                           FindTableFormat(asked.format)->is_internal;
+  const bool is_internal =
+      FindTableFormat(asked.format) != nullptr && FindTableFormat(asked.format)->is_internal;
   if (!asked.format.empty() && !is_internal) ExpectFormat(asked.format);
   asked.compression = ChooseCompression(asked.compression, flags);
   const bool is_container =

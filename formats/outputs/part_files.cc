@@ -1,6 +1,7 @@
 #include "formats/outputs/part_files.h"
 
 #include "formats/outputs/output_name.h"
+#include "formats/outputs/printing_sink.h"
 
 namespace faro {
 namespace {
@@ -29,7 +30,9 @@ std::unique_ptr<Sink> OpenSink(const OutputPlan& plan, std::string_view output, 
       style.types.clear();
     }
   }
-  return FindTableFormat(options.format)->write(out, style, opens_file, scratch_folder);
+  const TableFormat& format = *FindTableFormat(options.format);
+  std::unique_ptr<Sink> sink = format.write(out, style, opens_file, scratch_folder);
+  return format.keeps_types ? std::move(sink) : PrintingTo(std::move(sink), style.types);
 }
 
 PartFiles::Part::Part(const Setup& setup, const fs::path& path, std::string_view output)

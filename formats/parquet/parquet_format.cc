@@ -4,6 +4,7 @@
 #include "formats/arrow/arrow_link.h"
 #include "formats/objects/stored_file.h"
 #include "formats/outputs/typed_sink.h"
+#include "formats/tables/array_rows.h"
 
 namespace faro {
 namespace {
@@ -11,139 +12,112 @@ namespace {
 namespace protocol = arrow_protocol;
 using protocol::Code;
 
-class ParquetRows final : public Source {
+// A reply of the Arrow program's, which is one packet.
+batches::Buffers BuffersIn(std::string_view packet) {
+  return batches::SplitPacket(packet.substr(sizeof(batches::Word))).value_or(batches::Buffers());
+}
+
+class ParquetRows final : public ArrayRows {
  public:
   ParquetRows(const RowRange& range, const Layout& layout, uint64_t memory)
-      : end_(range.end),
-        width_(layout.sources.size()),
-        texts_(RowsPerBatch(width_)),
-        cells_(texts_.size() * width_) {
-    protocol::Reading reading{StoredVersion(range.path),
-                              memory,
-                              range.begin,
-                              IsInBlock(end_) ? StoredOffsetOf(end_) + 1 : end_,
-                              range.is_sample && IsGlimpse(range),
-                              layout.sources};
-    for (const Layout::Field& field : layout.fields)
-      reading.marked.push_back(field.type.marked ? 1 : 0);
+      : ArrayRows(layout.fields, range.end), layout_(layout) {
+    protocol::Reading reading{StoredVersion(range.path), memory, range.begin,
+                              IsInBlock(range.end) ? StoredOffsetOf(range.end) + 1 : range.end,
+                              range.is_sample && IsGlimpse(range)};
     if (!range.block_tests.empty() && !reading.is_glimpse)
       reading.skipped = GroupsThatFail(range.block_tests, reading);
-    link_.Call(Code::kRead, raw::Encode(reading));
-    // A row has no text, but its address tells which it is.
-    for (size_t row = 0; row < texts_.size(); ++row) texts_[row] = {&addresses_.at(row), 0, 0};
-  }
-
-  SourceBatch Next() override {
-    first_ += std::exchange(count_, 0);
-    if (first_ == batch_.rows && !Fetch()) return {};
-    count_ = std::min<uint64_t>(texts_.size(), batch_.rows - first_);
-    if (IsInBlock(end_)) count_ = std::min(count_, end_ - std::min(end_, Position().buffer_offset));
-    const char* const ends = reply_ + sizeof batch_;
-    for (size_t column = 0; column < width_; ++column) {
-      const size_t index = column * batch_.rows + first_;
-      const char* end = ends + index * sizeof(uint32_t);
-      uint32_t start =
-          index == 0
-              ? static_cast<uint32_t>(sizeof batch_ + width_ * batch_.rows * sizeof(uint32_t))
-              : detail::Load<uint32_t>(end - sizeof(uint32_t));
-      for (size_t row = 0; row < count_; ++row, end += sizeof(uint32_t)) {
-        const auto stop = detail::Load<uint32_t>(end);
-        cells_[row * width_ + column] = {reply_ + start, stop - start};
-        start = stop;
-      }
-    }
-    return {{texts_.data(), cells_.data(), count_, width_}};
-  }
-
-  ReadPosition Position() const override {
-    const uint64_t offset = OffsetOfBlock(batch_.group_offset) + batch_.first_row + first_;
-    return {addresses_.data(), offset, offset + count_, batch_.group_offset};
+    std::set<uint32_t> columns(layout.sources.begin(), layout.sources.end());
+    columns.erase(UINT32_MAX);
+    columns_ = reading.columns = {columns.begin(), columns.end()};
+    types_ = raw::Decode<std::vector<CellType>>(link_.Call(Code::kRead, raw::Encode(reading)));
   }
 
  private:
-  std::vector<uint32_t> GroupsThatFail(const std::vector<BlockTest>& tests,
-                                       protocol::Reading reading) {
-    const std::vector<uint32_t> sources = std::exchange(reading.columns, {});
-    for (const BlockTest& test : tests) reading.columns.push_back(sources[test.source]);
+  std::vector<uint32_t> GroupsThatFail(std::vector<BlockTest> tests, protocol::Reading reading) {
+    std::erase_if(tests, [this](const BlockTest& test) {
+      return layout_.sources[test.source] == UINT32_MAX ||
+             !layout_.fields[test.source].path.empty();
+    });
+    for (const BlockTest& test : tests) reading.columns.push_back(layout_.sources[test.source]);
     std::set<uint32_t> groups;
-    for (const auto& [group, column, least, most] : raw::Decode<std::vector<protocol::Bounds>>(
+    std::pmr::monotonic_buffer_resource memory;
+    for (auto& [group, column, type, packet] : raw::Decode<std::vector<protocol::Bounds>>(
              link_.Call(Code::kBounds, raw::Encode(reading)))) {
-      if (!tests.at(column).may_pass(least, most)) groups.insert(group);
+      packet.reserve(packet.size() + raw::kPadding);
+      const batches::Buffers all = BuffersIn(packet);
+      std::span<const std::string_view> buffers(all);
+      std::array<Cell, 2> bounds;
+      const BlockTest& test = tests.at(column);
+      ArrayReader(type, bounds.size(), buffers)
+          .Read({}, layout_.fields[test.source].form, {0, bounds.size(), bounds.data(), 1, memory});
+      if (!test.may_pass(bounds[0], bounds[1])) groups.insert(group);
     }
     return {groups.begin(), groups.end()};
   }
 
-  bool Fetch() {
+  bool Fetch(Block& block) override {
     const std::string_view reply = link_.Call(Code::kMore);
     if (reply.empty()) return false;
-    batch_ = detail::Load<protocol::BatchHeader>(reply.data());
-    reply_ = reply.data();
-    first_ = 0;
+    const batches::Buffers all = BuffersIn(reply);
+    const auto header = detail::Load<protocol::BatchHeader>(all.at(0).data());
+    std::span<const std::string_view> buffers = std::span(all).subspan(1);
+    arrays_.clear();
+    arrays_.reserve(types_.size());
+    for (const CellType& type : types_) arrays_.emplace_back(type, header.rows, buffers);
+    block = {header.group_offset, header.first_row, 0, header.rows};
+    for (const uint32_t source : layout_.sources) {
+      const auto read =
+          static_cast<size_t>(std::ranges::lower_bound(columns_, source) - columns_.begin());
+      block.arrays.push_back(read < arrays_.size() ? &arrays_[read] : nullptr);
+    }
     return true;
   }
 
   ArrowLink link_;
-  uint64_t end_;
-  size_t width_;
-  protocol::BatchHeader batch_{};
-  const char* reply_ = nullptr;
-  uint64_t first_ = 0;  // Of the batch's rows, those that were last given.
-  uint64_t count_ = 0;
-  std::array<char, raw::kBatchRecords + raw::kPadding> addresses_{};
-  std::vector<raw::Record> texts_;
-  std::vector<raw::Text> cells_;
+  const Layout& layout_;
+  std::vector<uint32_t> columns_;  // Those that are read, each once and in order.
+  std::vector<CellType> types_;
+  std::vector<ArrayReader> arrays_;
 };
 
-class ParquetSink final : public TypedSink {
+class ParquetSink final : public ArraySink {
  public:
-  ParquetSink(ByteSink& out, const TableStyle& style) : TypedSink(style), out_(out) {}
+  ParquetSink(ByteSink& out, const TableStyle& style)
+      : ArraySink(style, ArrayBuilder::Layout::kArrow), out_(out) {}
 
  private:
-  void Begin(const TableStyle& style) override {
-    link_.emplace().Call(
-        Code::kWrite, raw::Encode(protocol::Writing{style.headings, style.types, style.compression,
-                                                    style.is_joined, style.memory}));
+  void BeginArrays(const std::vector<CellType>& types) override {
+    const protocol::Writing writing{types, Style().compression, Style().is_joined, Style().memory};
+    link_.emplace().Call(Code::kWrite, raw::Encode(writing));
   }
 
-  void PutRow(std::span<const TypedCell> row) override {
-    for (const TypedCell& cell : row) {
-      const size_t size = cell.is_null ? 0 : cell.text.size();
-      char* const out =
-          detail::Store(rows_.Room(sizeof(uint32_t) + size),
-                        cell.is_null ? protocol::kNullSize : static_cast<uint32_t>(size));
-      rows_.Extend(raw::CopyPadded(out, cell.text.data(), size));
-    }
-    if (rows_.Size() >= kMiB) Send();
+  void PutArrays(size_t rows, const batches::Buffers& buffers) override {
+    const std::vector<batches::Word> count = {rows};
+    batches::Buffers batch = {batches::BytesOf(count)};
+    batch.insert(batch.end(), buffers.begin(), buffers.end());
+    packet_.Clear();
+    batches::AddPacket(batch, packet_);
+    out_.Write(link_->Call(Code::kMore, packet_.View()));
   }
 
-  void Flush(bool is_last) override {
-    if (!is_last) return;
-    Send();
+  void EndArrays() override {
     out_.Write(link_->Call(Code::kFinish));
     link_.reset();
   }
 
-  void Send() {
-    out_.Write(link_->Call(Code::kMore, rows_.View()));
-    rows_.Clear();
-  }
-
   ByteSink& out_;
   std::optional<ArrowLink> link_;
-  raw::ByteBuilder rows_;
+  raw::ByteBuilder packet_;
 };
 
 std::optional<Shape> DetectParquet(const TableFile& file, const TableOptions& options,
                                    const std::set<std::string>& /*expected*/) {
-  auto [names, types] = raw::Decode<protocol::Description>(ArrowLink(file.path).Call(
+  const auto types = raw::Decode<std::vector<CellType>>(ArrowLink(file.path).Call(
       Code::kDescribe, raw::Encode(protocol::Reading{StoredVersion(file.path), options.memory})));
-  if (names.empty()) return std::nullopt;
-  const auto width = static_cast<uint32_t>(names.size());
-  return Shape{.format = "parquet",
-               .width = width,
-               .names = std::move(names),
-               .findings = "Parquet",
-               .types = std::move(types)};
+  if (types.empty()) return std::nullopt;
+  Shape shape{.format = "parquet", .findings = "Parquet"};
+  SetTypedColumns(types, false, shape);
+  return shape;
 }
 
 void JoinParquet(const std::vector<fs::path>& parts, const fs::path& file,

@@ -114,10 +114,10 @@ class SequenceRows final : public Source {
     cells_.clear();
     const char* line = text_.View().data();
     for (raw::Record& text : texts_) {
-      const std::array<raw::Text, 2> both{
+      const std::array<raw::Cell, 2> both{
           {{line, text.key_size}, {line + text.key_size + 1, text.value_size}}};
       for (const uint32_t source : sources_)
-        cells_.push_back(is_null.at(source) ? raw::Text{line, 0} : both.at(source));
+        cells_.push_back(is_null.at(source) ? raw::Cell{line, 0} : both.at(source));
       text = {line, text.key_size + 1 + text.value_size, 0};
       line += text.key_size + 1;
     }
@@ -137,7 +137,7 @@ class SequenceRows final : public Source {
   raw::ByteBuilder text_;
   uint64_t text_offset_ = 0;
   std::vector<raw::Record> texts_;
-  std::vector<raw::Text> cells_;
+  std::vector<raw::Cell> cells_;
 };
 
 std::unique_ptr<Source> OpenSequence(const RowRange& range, const Layout& layout, uint64_t memory) {

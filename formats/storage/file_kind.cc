@@ -9,7 +9,7 @@
 #include "common/errors/error.h"
 #include "common/errors/stated_limits.h"
 #include "common/text/text.h"
-#include "formats/batches/packet.h"
+#include "formats/columns/packet.h"
 
 namespace faro {
 namespace {

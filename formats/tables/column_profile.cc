@@ -80,8 +80,8 @@ void ColumnProfile::AddDate(const ScannedRow& row, std::string_view text, const 
   if (date.zone->region != first_region_) Note(Trait::kOtherRegion, row, text);
 }
 
-std::vector<Doubt> ColumnProfile::Doubts(const ChosenColumn& chosen,
-                                         const TableOptions& options) const {
+std::vector<InferenceWarning> ColumnProfile::Doubts(const ChosenColumn& chosen,
+                                                    const TableOptions& options) const {
   using enum Trait;
   const Column& column = chosen.column;
   // A type that the user gives settles what could be read in another way.
@@ -120,7 +120,7 @@ std::vector<Doubt> ColumnProfile::Doubts(const ChosenColumn& chosen,
        "America's, BST as Britain's and IST as India's",
        "if that is right, give {0}:date; if not, write the zone as an offset"},
   });
-  std::vector<Doubt> doubts;
+  std::vector<InferenceWarning> doubts;
   for (const auto& [holds, shown_by, message, fix] : rules) {
     const Sighting& first = Of(shown_by);
     if (!holds || first.count == 0) continue;

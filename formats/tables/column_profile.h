@@ -37,7 +37,8 @@ class ColumnProfile {
   const std::string& Unit() const { return unit_; }
 
   // Of a column whose type is settled.
-  std::vector<Doubt> Doubts(const ChosenColumn& chosen, const TableOptions& options) const;
+  std::vector<InferenceWarning> Doubts(const ChosenColumn& chosen,
+                                       const TableOptions& options) const;
 
  private:
   struct Sighting {

@@ -16,8 +16,6 @@ namespace {
 
 using Guess = raw::ColumnRequest::Guess;
 
-constexpr uint64_t kRowsForTypes = 5'000;
-
 // These may stand for no value, but only the user can say. They do not make their column text.
 bool IsPlaceholder(std::string_view text) {
   return text == "-" || text == "?" || (text.size() == 3 && Fold(text) == "nil");
@@ -56,17 +54,17 @@ bool IsDateWithoutYear(std::string_view text) {
          ParseDate(std::string(text) + " 2000", true, scratch);
 }
 
-struct Cell {
+struct SeenCell {
   const TableFile* file;
   uint64_t row_offset;
   std::string_view text;
 };
 
 // What a column's values say for one type, and for each of its two conventions.
-class Evidence {
+class ReadingCounts {
  public:
   // Returns whether it fits.
-  bool Add(const Readings& readings, const Cell& cell) {
+  bool Add(const Readings& readings, const SeenCell& cell) {
     if (!readings.Fits()) return false;
     ++fitting_;
     const bool has_third_reading = readings.first && MayStartWithShortYear(cell.text);
@@ -116,9 +114,9 @@ class Evidence {
   std::optional<Example> doubt_;
 };
 
-class Inquiry {
+class ColumnSample {
  public:
-  Inquiry(ChosenColumn& chosen, const TableOptions& given, bool has_semicolons)
+  ColumnSample(ChosenColumn& chosen, const TableOptions& given, bool has_semicolons)
       : chosen_(chosen),
         column_(chosen.column),
         guess_(chosen.request.guess),
@@ -129,8 +127,8 @@ class Inquiry {
     by_pattern_.time_formats = given.time_formats;
   }
 
-  void See(const ScannedRow& row, bool in_sample) {
-    const Cell cell{row.file, row.offset, ValueOf(column_, row.cells[column_.cell].View())};
+  void See(const ScannedRow& row, Cell own, bool in_sample) {
+    const SeenCell cell{row.file, row.offset, Trim(own.View())};
     if (in_sample && IsMissingWord(cell.text)) profile_.AddMissing(row, cell.text);
     if (cell.text.empty() || IsMissingWord(cell.text) || IsPlaceholder(cell.text)) return;
     const bool votes = in_sample || values_ == 0;
@@ -145,6 +143,7 @@ class Inquiry {
     if (!given_.time_formats.empty() &&
         cells_.ReadBothWays(ColumnType::kDate, cell.text, by_pattern_).Fits())
       ++patterned_;
+    truths_ += ParseTruth(cell.text) ? 1U : 0U;
     yearless_ += !is_date && IsDateWithoutYear(cell.text) ? 1U : 0U;
     if (++values_ == 1) {
       first_is_text_ = !is_number && !is_date && patterned_ == 0;
@@ -190,7 +189,9 @@ class Inquiry {
     if (type_ == ColumnType::kDate && FollowsPattern()) column.time_formats = given_.time_formats;
     if (type_ == ColumnType::kNumber && !column.spelling.empty()) column.unit = profile_.Unit();
     column.type = type_;
-    if (const Evidence* doubted = Doubted()) doubted->Refuse(column);
+    if (2 * truths_ > values_)
+      column.value_type.kind = CellKind::kBool;  // So that they can be summed.
+    if (const ReadingCounts* doubted = Doubted()) doubted->Refuse(column);
     const auto point = numbers_.Verdict();
     const DecimalMark open_mark =
         point_is_natural_ ? DecimalMark::kPointAssumed : DecimalMark::kUnsettled;
@@ -211,7 +212,7 @@ class Inquiry {
     const uint64_t dates = std::max(dates_.Fitting() + yearless_, patterned_);
 
     const bool is_text =
-        column_.cell_type.kind == raw::CellKind::kText && column_.cell_type.declared && MayBeText();
+        column_.cell_type.kind == CellKind::kText && IsDeclared(column_.cell_type) && MayBeText();
     const uint64_t numbers = is_text ? 0 : numbers_.Fitting();
     if (2 * patterned_ > values_) return ColumnType::kDate;
     const bool is_date = guess_ == Guess::kDateOrNumber ? dates >= numbers : dates > numbers;
@@ -220,7 +221,7 @@ class Inquiry {
     return is_date ? ColumnType::kDate : ColumnType::kNumber;
   }
 
-  const Evidence* Doubted() const {
+  const ReadingCounts* Doubted() const {
     if (guess_ == Guess::kLoosely) return nullptr;
     if (type_ == ColumnType::kNumber && !given_.mark && numbers_.InDoubt()) return &numbers_;
     if (type_ == ColumnType::kDate && !given_.date_order && dates_.InDoubt() && !FollowsPattern())
@@ -236,74 +237,55 @@ class Inquiry {
   bool point_is_natural_;
   ColumnType type_ = column_.type;
   uint64_t values_ = 0;
+  uint64_t truths_ = 0;
   uint64_t yearless_ = 0;
   uint64_t patterned_ = 0;
   bool first_is_text_ = false;
   bool needs_order_ = false;
-  Evidence numbers_;
-  Evidence dates_;
+  ReadingCounts numbers_;
+  ReadingCounts dates_;
   ColumnProfile profile_;
   CellReader cells_;
 };
 
-// Takes the type that the file gives a column, if that leaves nothing to infer.
-bool TakeDeclaredType(ChosenColumn& chosen) {
-  using enum raw::CellKind;
-  auto& [request, column] = chosen;
-  const raw::CellKind kind = column.cell_type.kind;
-  const bool is_number = kind == kInteger || kind == kReal || kind == kDecimal;
-  const bool is_time = kind == kDate || kind == kTime || kind == kZonedTime;
-  const ColumnType declared = is_number ? ColumnType::kNumber : ColumnType::kDate;
-  if ((is_number || is_time) && (request.guess != Guess::kNone || request.type == declared)) {
-    column.type = declared;
-    column.mark = DecimalMark::kPoint;
-    return true;
-  }
-  return request.guess == Guess::kDeclared ||
-         (request.guess == Guess::kNone && IsReadAsText(request.type));
-}
-
 }  // namespace
 
-Findings InferTypes(const Table& table, const std::vector<Layout>& layouts, TableOptions options,
-                    std::vector<ChosenColumn>& columns) {
+void InferReadings(const Table& table, TableOptions options, std::vector<ChosenColumn>& columns,
+                   Findings& findings) {
   // Semicolons are the sign of a country whose point separates thousands, and whose day is first.
-  const auto uses_semicolons = [](const Layout& layout) { return layout.dialect.delimiter == ';'; };
-  const bool has_semicolons = std::ranges::any_of(layouts, uses_semicolons);
-  if (has_semicolons && !std::ranges::all_of(layouts, uses_semicolons)) {
+  const auto uses_semicolons = [](const Table::File& file) {
+    return file.shape.dialect.delimiter == ';';
+  };
+  const bool has_semicolons = std::ranges::any_of(table.Files(), uses_semicolons);
+  if (has_semicolons && !std::ranges::all_of(table.Files(), uses_semicolons)) {
     // One file is then no guide to another, so each value must speak for itself.
     options.mark = options.mark.value_or(DecimalMark::kUnsettled);
     options.date_order = options.date_order.value_or(DateOrder::kUnsettled);
   }
-  std::vector<Inquiry> inquiries;
+  std::vector<ColumnSample> samples;
+  std::vector<ChosenColumn> scanned;
   for (ChosenColumn& chosen : columns) {
-    if (TakeDeclaredType(chosen)) continue;
+    if (ReadAsDeclared(chosen.request, chosen.column)) continue;
     TableOptions given = options;
-    if (chosen.column.cell_type.kind == raw::CellKind::kJson) given.mark = DecimalMark::kPoint;
-    inquiries.emplace_back(chosen, given, has_semicolons);
+    if (chosen.column.cell_type.kind == CellKind::kJson) given.mark = DecimalMark::kPoint;
+    samples.emplace_back(chosen, given, has_semicolons);
+    scanned.push_back(chosen);
   }
+  if (samples.empty()) return;
   uint64_t seen = 0;
-  if (!inquiries.empty()) {
-    ScanRows(table, layouts, options.memory, [&](const ScannedRow& row) {
-      const bool in_sample = ++seen <= kRowsForTypes;
-      for (Inquiry& inquiry : inquiries) {
-        if (in_sample || inquiry.WantsMore()) inquiry.See(row, in_sample);
-      }
-      return in_sample || std::ranges::any_of(inquiries, &Inquiry::WantsMore);
-    });
+  ScanRows(table, std::move(scanned), options.memory, [&](const ScannedRow& row) {
+    const bool in_sample = ++seen <= kRowsForTypes;
+    for (size_t i = 0; i < samples.size(); ++i) {
+      if (in_sample || samples[i].WantsMore()) samples[i].See(row, row.cells[i], in_sample);
+    }
+    return in_sample || std::ranges::any_of(samples, &ColumnSample::WantsMore);
+  });
+  for (const ColumnSample& sample : samples) {
+    sample.Conclude();
+    sample.Report(seen <= kRowsForTypes, findings);
+    findings.follows_pattern = findings.follows_pattern || sample.FollowsPattern();
   }
-  Findings findings;
-  for (const Inquiry& inquiry : inquiries) {
-    inquiry.Conclude();
-    inquiry.Report(seen <= kRowsForTypes, findings);
-  }
-  if (!options.time_formats.empty() && seen != 0 && !options.is_one_of_several &&
-      std::ranges::none_of(inquiries, &Inquiry::FollowsPattern)) {
-    findings.doubts.push_back(
-        {"--time-format fits no column that is read as numbers or dates, and had no effect",
-         "correct its pattern, or leave it out"});
-  }
-  return findings;
+  findings.has_seen_rows = findings.has_seen_rows || seen != 0;
 }
 
 }  // namespace faro

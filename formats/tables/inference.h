@@ -2,20 +2,21 @@
 #pragma once
 
 #include "formats/tables/table.h"
-#include "formats/tables/table_plan.h"
-#include "formats/values/cell_reader.h"
 
 namespace faro {
 
+inline constexpr uint64_t kRowsForTypes = 5'000;
+
 struct Findings {
   std::vector<std::string> notes;  // As in "price as numbers".
-  std::vector<Doubt> doubts;
+  std::vector<InferenceWarning> doubts;
+  bool has_seen_rows = false;
+  bool follows_pattern = false;  // Whether any column is read by --time-format.
 };
 
-// A type is that of most of the first values. It reads on for as long as a column has shown no
-// value, or only such as have two readings, and throws Error if the data never settles which.
-// `layouts` has one for each part of the table.
-Findings InferTypes(const Table& table, const std::vector<Layout>& layouts, TableOptions options,
-                    std::vector<ChosenColumn>& columns);
+// A column is read as most of its first values are. This reads on for as long as a column has shown
+// no value, or only such as have two readings, and throws Error if the data never settles which.
+void InferReadings(const Table& table, TableOptions options, std::vector<ChosenColumn>& columns,
+                   Findings& findings);
 
 }  // namespace faro

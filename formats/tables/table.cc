@@ -7,7 +7,8 @@
 #include <map>
 
 #include "common/text/text.h"
-#include "formats/tables/folder_columns.h"
+#include "formats/columns/widening.h"
+#include "formats/tables/partition_columns.h"
 
 namespace faro {
 namespace {
@@ -52,53 +53,65 @@ Table::Table(const std::vector<const TableFile*>& files, TableOptions options,
         given != nullptr ? *given : RecogniseTableFormat(*file, options_.memory);
     std::optional<Shape> shape = format.detect(*file, options_, expected);
     if (!shape) continue;
-    if (parts_.empty()) {
+    if (files_.empty()) {
       for (const std::string& name : shape->names) expected.insert(Fold(name));
       expected.erase("");
     }
-    parts_.push_back({file, &format, std::move(*shape)});
+    files_.push_back({file, &format, std::move(*shape)});
   }
-  if (parts_.empty()) return;
+  if (files_.empty()) return;
 
-  const Shape& first = parts_[0].shape;
-  if (parts_[0].format->names_fields) {
-    for (const Part& part : parts_) AddFields(part);
+  const Shape& first = files_[0].shape;
+  if (files_[0].format->names_fields) {
+    for (const File& file : files_) AddFields(file);
   } else {
     for (size_t i = 0; i < (HasHeader() ? first.names.size() : first.width); ++i)
-      Add(HasHeader() ? first.names[i] : "", Origin::kFile);
+      Add(HasHeader() ? first.names[i] : "", Origin::kFile, first.NestingOf(i));
+    for (const File& file : files_) AddMissingColumns(file);
   }
   AddFolders();
 }
 
-void Table::Add(const std::string& heading, Origin origin) {
+void Table::Add(const std::string& heading, Origin origin, const Shape::Nesting& nesting) {
   headings_.push_back(heading);
   origins_.push_back(origin);
+  nestings_.push_back(nesting);
 }
 
-void Table::AddFields(const Part& part) {
-  const Shape& shape = part.shape;
-  if (!part.format->names_fields) return;
+void Table::AddFields(const File& file) {
+  const Shape& shape = file.shape;
+  if (!file.format->names_fields) return;
   std::map<std::string, size_t> known;
   for (size_t i = 0; i < headings_.size(); ++i) {
     if (origins_[i] != Origin::kRow) known.emplace(headings_[i], i);
   }
   for (uint32_t i = 0; i < shape.names.size(); ++i) {
-    const bool is_parent = std::ranges::binary_search(shape.parents, i);
     if (const auto found = known.find(shape.names[i]); found == known.end()) {
-      Add(shape.names[i], is_parent ? Origin::kParent : Origin::kFile);
-    } else if (&part == parts_.data() || !is_parent) {
-      origins_[found->second] = is_parent ? Origin::kParent : Origin::kFile;
+      Add(shape.names[i], Origin::kFile, shape.NestingOf(i));
+    } else if (&file == files_.data() || !shape.NestingOf(i).holds_fields) {
+      nestings_[found->second] = shape.NestingOf(i);
     }
   }
 }
 
-// Release 0.1 had no such columns, so they join whole rows only where it read none.
+// A schema may grow from file to file.
+void Table::AddMissingColumns(const File& file) {
+  if (!file.format->keeps_types || file.format != files_[0].format ||
+      file.shape.names == files_[0].shape.names)
+    return;
+  for (uint32_t i = 0; i < file.shape.names.size(); ++i) {
+    if (Named(headings_, file.shape.names[i]).empty())
+      Add(file.shape.names[i], Origin::kFile, file.shape.NestingOf(i));
+  }
+}
+
+// A whole row of text has them only if the user named a folder above them.
 void Table::AddFolders() {
-  const Part& first = parts_[0];
-  const std::vector<FolderColumn> folders = FolderColumnsOf(first.file->path);
+  const File& first = files_[0];
+  const std::vector<PartitionColumn> folders = PartitionColumnsOf(first.input->path);
   for (size_t i = 0; i < folders.size(); ++i) {
     const bool is_in_rows = first.format->container != Container::kNone ||
-                            folders.size() - i <= first.file->folders_in_rows;
+                            folders.size() - i <= first.input->folders_in_rows;
     if (Named(headings_, folders[i].name).empty())
       Add(folders[i].name, is_in_rows ? Origin::kFolder : Origin::kFolderAside);
   }
@@ -107,26 +120,30 @@ void Table::AddFolders() {
 void Table::ReadOn(const std::string& sought) {
   TableOptions options = options_;
   options.sought = sought;
-  for (Part& part : parts_) {
-    if (!part.shape.lacks_names) continue;
-    part.shape = part.format->detect(*part.file, options, {}).value_or(part.shape);
-    if (parts_[0].format->names_fields) AddFields(part);
+  for (File& file : files_) {
+    if (!file.shape.lacks_names) continue;
+    file.shape = file.format->detect(*file.input, options, {}).value_or(file.shape);
+    if (files_[0].format->names_fields) AddFields(file);
     if (!sought.empty() && !Named(headings_, sought).empty()) return;
   }
 }
 
-std::vector<uint32_t> Table::WholeRow(const TableFormat& output, bool spread) {
+std::vector<uint32_t> Table::WholeRow(raw::RowShape shape) {
   const bool passes_rows =
-      !spread && output.holds_rows &&
-      std::ranges::all_of(parts_, [&](const Part& part) { return part.format == &output; });
+      shape == raw::RowShape::kWhole &&
+      std::ranges::all_of(files_, [](const File& file) { return file.format->holds_rows; });
   if (!passes_rows) ReadOn("");
   std::vector<uint32_t> whole;
   if (passes_rows) {
-    whole.push_back(Width());
-    Add("", Origin::kRow);
+    const auto row = std::ranges::find(origins_, Origin::kRow);
+    whole.push_back(static_cast<uint32_t>(row - origins_.begin()));
+    if (row == origins_.end()) Add("", Origin::kRow);
   }
   for (uint32_t i = 0; i < Width(); ++i) {
-    if (origins_[i] == Origin::kFolder || (origins_[i] == Origin::kFile && !passes_rows))
+    const bool is_shown =
+        shape == raw::RowShape::kFlat ? !nestings_[i].holds_fields : !nestings_[i].is_inner;
+    if (origins_[i] == Origin::kFolder ||
+        (origins_[i] == Origin::kFile && is_shown && !passes_rows))
       whole.push_back(i);
   }
   return whole;
@@ -136,30 +153,42 @@ std::string Table::NameOf(uint32_t column) const {
   return headings_[column].empty() ? std::to_string(column + 1) : headings_[column];
 }
 
-raw::CellType Table::TypeOf(uint32_t column) const {
-  if (origins_[column] == Origin::kRow) return {.kind = raw::CellKind::kRow};
-  std::optional<raw::CellType> type;
-  bool marked = false;
-  for (const Part& part : parts_) {
-    const std::optional<uint32_t> place =
-        part.shape.types.empty() ? std::nullopt : PlaceIn(part, column);
-    marked = marked || place || part.format->names_fields;
-    if (!place && part.format->names_fields && !IsOfFolders(column)) continue;
-    const raw::CellType own = place ? part.shape.types[*place] : raw::CellType();
-    const bool unites = part.format->names_fields && part.format == parts_[0].format;
-    type = !type || own == *type ? own : unites ? part.format->unite(*type, own) : raw::CellType();
+CellType Table::TypeOf(uint32_t column) const {
+  if (origins_[column] == Origin::kRow) return {CellKind::kRow, CellForm::kJson};
+  std::optional<CellType> type;
+  const File* first = nullptr;
+  for (const File& file : files_) {
+    if (file.shape.types.empty()) return {};
+    const std::optional<uint32_t> place = PlaceIn(file, column);
+    if (!place && IsOfFolders(column)) return {};
+    if (!place) continue;
+    const CellType& own = file.shape.types[*place];
+    if (!type) {
+      std::tie(type, first) = std::pair(own, &file);
+      continue;
+    }
+    // JSON's values say their own kinds, whichever each file has first.
+    if (own.form == CellForm::kJson && type->form == CellForm::kJson) continue;
+    if (IsDeclared(own) != IsDeclared(*type)) return {};
+    const std::optional<CellType> wider = WiderType(*type, own);
+    if (!wider && !file.format->is_internal) {
+      throw FatalError(
+          fmt::format("column {} has the type {} in {}, and {} in {}", NameOf(column),
+                      NameOfType(*type), first->input->name, NameOfType(own), file.input->name),
+          "give it one type in both, or choose the other columns with --select");
+    }
+    if (type->kind == CellKind::kNull) first = &file;
+    type = wider.value_or(CellType{CellKind::kText, CellForm::kText});
   }
-  raw::CellType settled = type.value_or(raw::CellType());
-  settled.marked = marked;
-  return settled;
+  return type.value_or(CellType());
 }
 
 std::optional<uint32_t> Table::Find(std::string_view column) {
-  if (parts_.empty() || Trim(column).empty()) return std::nullopt;
+  if (files_.empty() || Trim(column).empty()) return std::nullopt;
   const std::vector<uint32_t> named = Named(headings_, column);
   if (named.size() > 1) {
     throw UsageError(
-        fmt::format("{} has more than one column named {}", parts_[0].file->name,
+        fmt::format("{} has more than one column named {}", files_[0].input->name,
                     detail::Quote(column)),
         fmt::format("give its number instead, such as {} or {}", named[0] + 1, named[1] + 1));
   }
@@ -183,14 +212,14 @@ uint32_t Table::Require(std::string_view column, std::string_view flag) {
 }
 
 void Table::RefuseUnknown(std::string_view column, std::string_view flag) const {
-  if (parts_.empty())
+  if (files_.empty())
     throw UsageError(fmt::format("the input has no rows, and so no column for {}", flag));
-  const Part& first = parts_[0];
+  const File& first = files_[0];
   std::vector<std::string> names = headings_;
   if (const auto row = std::ranges::find(origins_, Origin::kRow); row != origins_.end())
     names.erase(names.begin() + (row - origins_.begin()));
   std::string message =
-      fmt::format("{} has no column {} for {}", first.file->name, detail::Quote(column), flag);
+      fmt::format("{} has no column {} for {}", first.input->name, detail::Quote(column), flag);
   std::string hint = HasHeader()
                          ? "its columns are " + List(names)
                          : fmt::format("with --no-header, its columns are 1 to {}", Width());
@@ -207,39 +236,39 @@ void Table::RefuseUnknown(std::string_view column, std::string_view flag) const 
 }
 
 void Table::CheckHeader() const {
-  const auto& [file, format, shape] = parts_[0];
+  const auto& [input, format, shape] = files_[0];
   if (!shape.header_may_be_data) return;
-  throw FatalError(fmt::format("{} may have no header: its first row is {}", file->name,
+  throw FatalError(fmt::format("{} may have no header: its first row is {}", input->name,
                                detail::Quote(shape.header)),
                    "if that is data, add --no-header; if it is the header, give --skip-rows the "
                    "number of rows above it, such as 0");
 }
 
-std::vector<Doubt> Table::Doubts() const {
-  std::vector<Doubt> doubts;
-  for (const Part& part : parts_)
-    doubts.insert(doubts.end(), part.shape.doubts.begin(), part.shape.doubts.end());
-  if (goes_by_number_ && parts_[0].shape.header_is_guess) {
+std::vector<InferenceWarning> Table::Doubts() const {
+  std::vector<InferenceWarning> doubts;
+  for (const File& file : files_)
+    doubts.insert(doubts.end(), file.shape.doubts.begin(), file.shape.doubts.end());
+  if (goes_by_number_ && files_[0].shape.header_is_guess) {
     doubts.push_back(
         {fmt::format("the first row of {} was taken for a header, and nothing shows that it is one",
-                     parts_[0].file->name),
+                     files_[0].input->name),
          "if it is data, add --no-header; if it is the header, use its names, or give --skip-rows "
          "the number of rows above it, such as 0",
-         parts_[0].file->path, parts_[0].shape.data_start - 1});
+         files_[0].input->path, files_[0].shape.data_start - 1});
   }
   return doubts;
 }
 
 // Columns of one name are matched in their order.
-std::optional<uint32_t> Table::PlaceIn(const Part& part, uint32_t column) const {
-  const std::vector<std::string>& names = part.shape.names;
+std::optional<uint32_t> Table::PlaceIn(const File& file, uint32_t column) const {
+  const std::vector<std::string>& names = file.shape.names;
   const std::string& heading = headings_[column];
   if (origins_[column] == Origin::kRow) return std::nullopt;
   if (!IsOfFolders(column) &&
-      (!HasHeader() || (!part.format->names_fields && !parts_[0].format->names_fields &&
-                        names == parts_[0].shape.names)))
+      (!HasHeader() || (!file.format->names_fields && !files_[0].format->names_fields &&
+                        names == files_[0].shape.names && column < names.size())))
     return column;
-  if (part.format->names_fields && parts_[0].format->names_fields) {
+  if (file.format->names_fields && files_[0].format->names_fields) {
     const auto found = std::ranges::find(names, heading);
     return found != names.end() ? std::optional(static_cast<uint32_t>(found - names.begin()))
                                 : std::nullopt;
@@ -250,24 +279,27 @@ std::optional<uint32_t> Table::PlaceIn(const Part& part, uint32_t column) const 
   return rank < found.size() ? std::optional(found[rank]) : std::nullopt;
 }
 
-void Table::RefuseExtra(const Part& part, const Layout& layout) const {
-  std::vector<bool> taken(part.shape.names.size());
+void Table::RefuseExtra(const File& file, const Layout& layout) const {
+  std::vector<bool> taken(file.shape.names.size());
   for (const uint32_t source : layout.sources) {
     if (source < taken.size()) taken[source] = true;
   }
-  for (const uint32_t parent : part.shape.parents) taken[parent] = true;
+  for (size_t i = 0; i < file.shape.nesting.size(); ++i)
+    taken[i] = taken[i] || file.shape.nesting[i].holds_fields || file.shape.nesting[i].is_inner;
   const auto extra = std::ranges::find(taken, false);
-  if (extra == taken.end() || (part.format->names_fields && parts_[0].format->names_fields)) return;
+  if (extra == taken.end() || (file.format->names_fields && files_[0].format->names_fields) ||
+      (file.format->keeps_types && file.format == files_[0].format))
+    return;
   throw FatalError(
-      fmt::format("{} has a column {}, which {} lacks", part.file->name,
-                  detail::Quote(part.shape.names[static_cast<size_t>(extra - taken.begin())]),
-                  parts_[0].file->name),
+      fmt::format("{} has a column {}, which {} lacks", file.input->name,
+                  detail::Quote(file.shape.names[static_cast<size_t>(extra - taken.begin())]),
+                  files_[0].input->name),
       "choose the ones that all files have with --select");
 }
 
-Layout Table::LayoutOf(const Part& part, const std::vector<ChosenColumn>& columns, bool all) const {
-  const Shape& shape = part.shape;
-  const std::string& first = parts_[0].file->name;
+Layout Table::LayoutOf(const File& file, const std::vector<ChosenColumn>& columns, bool all) const {
+  const Shape& shape = file.shape;
+  const std::string& first = files_[0].input->name;
   Layout layout{.format = shape.format,
                 .dialect = shape.dialect,
                 .width = shape.width,
@@ -276,45 +308,41 @@ Layout Table::LayoutOf(const Part& part, const std::vector<ChosenColumn>& column
                 .ragged = options_.ragged,
                 .guesses_comments = !options_.comment,
                 .guesses_quotes = shape.dialect.delimiter == '\t' && options_.quoting &&
-                                  !options_.escape && shape.width > 1,
-                .nulls = options_.nulls};
-  if (!HasHeader() && options_.ragged) layout.width = layout.used_width = parts_[0].shape.width;
-  if (!HasHeader() && layout.width != parts_[0].shape.width) {
-    throw FatalError(fmt::format("{} has {}, and {} has {}", part.file->name,
-                                 Plural(shape.width, "column"), first, parts_[0].shape.width),
+                                  !options_.escape && shape.width > 1};
+  if (!HasHeader() && options_.ragged) layout.width = layout.used_width = files_[0].shape.width;
+  if (!HasHeader() && layout.width != files_[0].shape.width) {
+    throw FatalError(fmt::format("{} has {}, and {} has {}", file.input->name,
+                                 Plural(shape.width, "column"), first, files_[0].shape.width),
                      "files with no header must have the same columns");
   }
-  const std::vector<FolderColumn> folders = FolderColumnsOf(part.file->path);
-  for (const auto& [request, column] : columns) {
+  const std::vector<PartitionColumn> folders = PartitionColumnsOf(file.input->path);
+  for (const auto& [request, column, source_form] : columns) {
     const std::string& heading = headings_[request.index];
     const bool is_row = origins_[request.index] == Origin::kRow;
-    if (!options_.nulls.empty() && !request.keeps_nulls && !is_row)
-      layout.nullable_cells.emplace_back(column.cell, column.cell_type.marked);
-    const std::optional<uint32_t> place = PlaceIn(part, request.index);
-    if (!place && !is_row && std::ranges::count(folders, heading, &FolderColumn::name) != 0) {
+    const std::optional<uint32_t> place = PlaceIn(file, request.index);
+    if (!place && !is_row && std::ranges::count(folders, heading, &PartitionColumn::name) != 0) {
       layout.folder_cells.emplace_back(column.cell, heading);
       continue;
     }
-    if (!place && !part.format->names_fields) {
-      throw FatalError(fmt::format("{} has no column {}, which {} has", part.file->name,
+    if (!place && !file.format->names_fields &&
+        !(file.format->keeps_types && file.format == files_[0].format)) {
+      throw FatalError(fmt::format("{} has no column {}, which {} has", file.input->name,
                                    detail::Quote(heading), first),
                        "its columns are " + List(shape.names) +
                            (all ? "\nchoose the ones that all files have with --select" : ""));
     }
-    layout.sources.push_back(place.value_or(UINT32_MAX));
-    if (part.format->keeps_types)
-      layout.fields.push_back(
-          {is_row ? std::nullopt : std::optional(place ? shape.names[*place] : heading),
-           column.cell_type});
+    const Shape::Nesting nesting = place ? shape.NestingOf(*place) : Shape::Nesting();
+    const uint32_t source = nesting.path.empty() ? place.value_or(UINT32_MAX) : nesting.outermost;
+    layout.sources.push_back(source);
+    if (!file.format->keeps_types) continue;
+    layout.fields.push_back(
+        {is_row ? std::nullopt : std::optional(place ? shape.names[source] : heading), nesting.path,
+         column.cell_type.kind, source_form});
   }
-  if (all) RefuseExtra(part, layout);
+  if (all) RefuseExtra(file, layout);
   // Such files differ only in the order in which their fields first come.
-  if (part.format->names_fields)
-    return {.format = layout.format,
-            .fields = layout.fields,
-            .folder_cells = layout.folder_cells,
-            .nulls = layout.nulls,
-            .nullable_cells = layout.nullable_cells};
+  if (file.format->names_fields)
+    return {.format = layout.format, .fields = layout.fields, .folder_cells = layout.folder_cells};
   return layout;
 }
 

@@ -8,8 +8,8 @@ namespace faro {
 // Everything here throws Error.
 class Table {
  public:
-  struct Part {
-    const TableFile* file;
+  struct File {
+    const TableFile* input;
     const TableFormat* format;
     Shape shape;
   };
@@ -18,21 +18,20 @@ class Table {
   Table(const std::vector<const TableFile*>& files, TableOptions options,
         std::set<std::string> expected);
 
-  const std::vector<Part>& Parts() const { return parts_; }
+  const std::vector<File>& Files() const { return files_; }
   bool HasHeader() const {
-    return parts_.empty() ? options_.header
-                          : !parts_[0].shape.names.empty() || parts_[0].format->names_fields;
+    return files_.empty() ? options_.header
+                          : !files_[0].shape.names.empty() || files_[0].format->names_fields;
   }
   uint32_t Width() const { return static_cast<uint32_t>(headings_.size()); }
   const std::vector<std::string>& Headings() const { return headings_; }
   // With no heading, its number.
   std::string NameOf(uint32_t column) const;
-  // As all its files have it, or else unknown.
-  raw::CellType TypeOf(uint32_t column) const;
+  // One that holds the values of all its files. Throws Error if two have types that conflict.
+  CellType TypeOf(uint32_t column) const;
 
-  // The columns that make up a row. For output of the files' own format, one may stand for all of
-  // theirs, unless they are to be `spread`.
-  std::vector<uint32_t> WholeRow(const TableFormat& output, bool spread);
+  // The columns that make up a row.
+  std::vector<uint32_t> WholeRow(raw::RowShape shape);
 
   // By exact name, by name in any letter case, or by number from 1.
   std::optional<uint32_t> Find(std::string_view column);
@@ -42,36 +41,37 @@ class Table {
   // Refuses a header that holds numbers or dates, and that no column's name has confirmed.
   void CheckHeader() const;
   // Of its files' shapes, once all its columns have been found.
-  std::vector<Doubt> Doubts() const;
+  std::vector<InferenceWarning> Doubts() const;
 
-  // Where a part has the columns that are asked for. With `all`, it may have no others.
-  Layout LayoutOf(const Part& part, const std::vector<ChosenColumn>& columns, bool all) const;
+  // Where a file has the columns that are asked for. With `all`, it may have no others.
+  Layout LayoutOf(const File& file, const std::vector<ChosenColumn>& columns, bool all) const;
 
  private:
   enum class Origin : uint8_t {
     kFile,
-    kParent,  // It only holds other columns.
     kFolder,
     kFolderAside,  // It has to be named.
     kRow,          // Each row as it is written.
   };
 
-  void Add(const std::string& heading, Origin origin);
+  void Add(const std::string& heading, Origin origin, const Shape::Nesting& nesting = {});
   bool IsOfFolders(uint32_t column) const {
     return origins_[column] == Origin::kFolder || origins_[column] == Origin::kFolderAside;
   }
 
-  void AddFields(const Part& part);
+  void AddFields(const File& file);
+  void AddMissingColumns(const File& file);
   void AddFolders();
   void ReadOn(const std::string& sought);
-  std::optional<uint32_t> PlaceIn(const Part& part, uint32_t column) const;
-  void RefuseExtra(const Part& part, const Layout& layout) const;
+  std::optional<uint32_t> PlaceIn(const File& file, uint32_t column) const;
+  void RefuseExtra(const File& file, const Layout& layout) const;
   [[noreturn]] void RefuseUnknown(std::string_view column, std::string_view flag) const;
 
   TableOptions options_;
-  std::vector<Part> parts_;
+  std::vector<File> files_;
   std::vector<std::string> headings_;
   std::vector<Origin> origins_;
+  std::vector<Shape::Nesting> nestings_;
   bool goes_by_number_ = false;
 };
 

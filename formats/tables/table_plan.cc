@@ -17,4 +17,19 @@ std::unique_ptr<Source> OpenRows(const TablePlan& plan, size_t file, const FileR
                          plan.tables[*table], memory);
 }
 
+std::string RowAsText(const TablePlan& plan, size_t file, std::span<const Cell> row) {
+  const std::vector<ChosenColumn>& columns = plan.tables.at(plan.files.at(file).table.value_or(0));
+  std::string text;
+  std::array<char, kLongestValueText> value{};
+  for (size_t i = 0; i < row.size(); ++i) {
+    const CellType type = AsDerived(columns[i]).cell_type;
+    const bool is_binary = type.form == CellForm::kBinary && row[i].size != 0 &&
+                           columns[i].request.form == raw::ColumnRequest::Form::kText;
+    text.append(i == 0 ? "" : "\t");
+    text += is_binary ? std::string_view(value.data(), PrintValue(value.data(), type, row[i].data))
+                      : row[i].View();
+  }
+  return text;
+}
+
 }  // namespace faro

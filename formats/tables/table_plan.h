@@ -2,13 +2,9 @@
 #pragma once
 
 #include "formats/table_format.h"
+#include "formats/values/row_deriver.h"
 
 namespace faro {
-
-struct ChosenColumn {
-  raw::ColumnRequest request;
-  raw::Column column;
-};
 
 struct TablePlan {
   struct File {
@@ -26,5 +22,8 @@ struct TablePlan {
 // The plan outlives the source. Throws Error if the file is in no table.
 std::unique_ptr<Source> OpenRows(const TablePlan& plan, size_t file, const FileRange& range,
                                  bool is_sample, uint64_t memory);
+
+// A row from OpenRows, with tabs between its cells, for a format whose rows have no text.
+std::string RowAsText(const TablePlan& plan, size_t file, std::span<const Cell> row);
 
 }  // namespace faro

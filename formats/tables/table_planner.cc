@@ -4,87 +4,68 @@
 #include <fmt/format.h>
 
 #include "common/text/text.h"
-#include "formats/tables/derived_rows.h"
-#include "formats/tables/type_survey.h"
+#include "formats/tables/value_types.h"
 
 namespace faro {
 
-using Destination = raw::TableChoice::Destination;
-
-TablePlanner::TablePlanner(std::vector<TableFile> files, Output output, TablePlan& plan)
+TablePlanner::TablePlanner(std::vector<TableFile> files, bool output_is_printed, TablePlan& plan)
     : files_(std::move(files)),
-
-      output_(std::move(output)),
+      is_opened_(files_.size()),
+      output_is_printed_(output_is_printed),
       plan_(plan) {
   plan_.files.resize(files_.size());
 }
 
 raw::TableInfo TablePlanner::Open(const raw::TableChoice& choice, const TableOptions& options) {
   const auto number = static_cast<uint32_t>(tables_.size());
+  std::vector<size_t> numbers;
   std::vector<const TableFile*> chosen;
   for (size_t i = 0; i < files_.size(); ++i) {
     const auto matches = [&](const std::string& pattern) {
       return detail::MatchesPath(pattern, files_[i].path);
     };
-    if (plan_.files[i].table || files_[i].label != choice.label || !matches(choice.pattern) ||
+    if (is_opened_[i] || files_[i].label != choice.label || !matches(choice.pattern) ||
         std::ranges::any_of(choice.except, matches))
       continue;
-    plan_.files[i].table = number;
+    is_opened_[i] = true;
+    if (choice.label.empty()) plan_.files[i].table = number;
+    numbers.push_back(i);
     chosen.push_back(&files_[i]);
   }
   std::set<std::string> expected;
   for (const std::string& name : choice.expected) {
     if (name.find_first_not_of("0123456789") != std::string::npos) expected.insert(Fold(name));
   }
-  Opened& opened =
-      tables_.emplace_back(Opened{Table(chosen, options, std::move(expected)), options});
+  tables_.push_back({Table(chosen, options, std::move(expected)), options, choice, numbers});
   plan_.tables.emplace_back();
-  opened.like_input = LikeInput(opened, choice.destination);
-  const bool follows_input = output_.format.empty() || choice.destination != Destination::kOutput;
-  opened.output = !choice.label.empty() && number != 0
-                      ? tables_[0].output
-                      : FindTableFormat(follows_input ? opened.like_input.format : output_.format);
-  if (opened.table.Parts().empty()) {
-    findings_.notes.push_back(
-        !choice.label.empty() && !chosen.empty() ? chosen[0]->name + " has no rows"
-        : choice.pattern == "*"                  ? "the input has no rows"
-                                : fmt::format("the input has no rows in {}", choice.pattern));
-  } else if (choice.whole) {
-    opened.whole = opened.table.WholeRow(*opened.output, choice.spread);
-  }
   return InfoOf(number);
 }
 
-raw::OutputOptions TablePlanner::LikeInput(const Opened& opened, Destination destination) const {
-  const Table& table = opened.table;
-  if (destination == Destination::kCommand &&
-      (table.Parts().empty() || table.Parts()[0].format->keeps_types))
-    return {"csv"};
-  if (table.Parts().empty()) {
+raw::OutputOptions TablePlanner::LikeInput(const Opened& opened) const {
+  if (opened.table.Files().empty()) {
     const bool is_json = opened.options.format == "jsonl" ||
                          (!files_.empty() && FormatSuffixOf(files_[0].name) == "jsonl");
     return {is_json ? "jsonl" : "csv"};
   }
-  const auto& [file, format, shape] = table.Parts()[0];
+  const auto& [input, format, shape] = opened.table.Files()[0];
   if (format->container == Container::kNone)
     return {shape.format, shape.dialect.delimiter, shape.dialect.quoting};
-  const bool is_for_user = destination == Destination::kOutput;
-  const bool as_text =
-      format->write == nullptr || (is_for_user && (output_.is_printed || format->is_internal));
+  const bool as_text = format->write == nullptr || output_is_printed_ || format->is_internal;
   return {std::string(as_text ? format->as_text : format->name)};
 }
 
 raw::TableInfo TablePlanner::InfoOf(uint32_t number) const {
-  const auto& [table, options, like_input, output, whole] = tables_.at(number);
+  const Opened& opened = tables_.at(number);
+  const Table& table = opened.table;
   raw::TableInfo info{.number = number,
-                      .like_input = like_input,
-                      .whole = whole,
-                      .has_rows = !table.Parts().empty(),
-                      .has_headings = table.HasHeader() || output->keeps_types,
-                      .may_keep_nulls = !options.nulls.empty() && !output->keeps_types};
+                      .like_input = LikeInput(opened),
+                      .has_rows = !table.Files().empty(),
+                      .has_headings = table.HasHeader()};
+  const bool is_text = info.has_rows && !table.Files()[0].format->keeps_types;
+  info.like_input_as_text = is_text ? info.like_input : raw::OutputOptions{"csv"};
   for (uint32_t column = 0; column < table.Width(); ++column)
     info.names.push_back(table.NameOf(column));
-  if (info.has_headings) info.headings = output->keeps_types ? info.names : table.Headings();
+  if (info.has_headings) info.headings = table.Headings();
   return info;
 }
 
@@ -94,13 +75,18 @@ std::tuple<uint32_t, raw::TableInfo> TablePlanner::Require(uint32_t table, std::
   return {index, InfoOf(table)};
 }
 
-std::vector<raw::Column> TablePlanner::Choose(uint32_t number,
-                                              const std::vector<raw::ColumnRequest>& requests,
-                                              bool whole) {
-  const Table& table = tables_.at(number).table;
-  const TableFormat& output = *tables_[number].output;
-  const TableOptions& options = tables_[number].options;
-  std::vector<ChosenColumn>& chosen = plan_.tables[number];
+std::tuple<std::vector<uint32_t>, raw::TableInfo> TablePlanner::WholeRow(uint32_t table,
+                                                                         raw::RowShape shape) {
+  std::vector<uint32_t> whole = tables_.at(table).table.WholeRow(shape);
+  return {std::move(whole), InfoOf(table)};
+}
+
+std::vector<raw::Column> TablePlanner::Infer(uint32_t number,
+                                             const std::vector<raw::ColumnRequest>& requests) {
+  Opened& opened = tables_.at(number);
+  const Table& table = opened.table;
+  opened.is_inferred = true;
+  std::vector<ChosenColumn> chosen;
   for (const raw::ColumnRequest& request : requests) {
     if (request.index >= table.Width())
       throw FatalError(
@@ -111,44 +97,89 @@ std::vector<raw::Column> TablePlanner::Choose(uint32_t number,
                        .remedy = request.remedy,
                        .spelling = request.spelling,
                        .cell_type = table.TypeOf(request.index)};
-    column.cell_type.marked = column.cell_type.marked && request.marked;
-    chosen.push_back({request, std::move(column)});
+    if (column.cell_type.kind != CellKind::kRow) column.nulls = opened.options.nulls;
+    const CellForm form = column.cell_type.form;
+    chosen.push_back({request, std::move(column), form});
   }
-  if (table.Parts().empty()) return {};
+  if (table.Files().empty()) return {};
   table.CheckHeader();
-
-  std::vector<Layout> layouts;
-  for (const Table::Part& part : table.Parts())
-    layouts.push_back(table.LayoutOf(part, chosen, whole));
-  AddFindings(table, InferTypes(table, layouts, options, chosen));
-  if (output.keeps_types) SurveyTypes(table, layouts, options, output, chosen);
-  CheckDerivations(chosen);
-  for (size_t i = 0; i < layouts.size(); ++i) AddFile(table.Parts()[i], layouts[i]);
-
+  InferReadings(table, opened.options, chosen, opened.findings);
+  InferValueTypes(table, opened.options, chosen, opened.findings);
   std::vector<raw::Column> columns;
-  columns.reserve(chosen.size());
-  for (const ChosenColumn& settled : chosen) columns.push_back(AsDerived(settled));
+  for (ChosenColumn& settled : chosen) {
+    if (settled.column.type == ColumnType::kDate)
+      settled.column.input_zone = opened.options.input_zone;
+    columns.push_back(std::move(settled.column));
+  }
   return columns;
 }
 
-void TablePlanner::AddFindings(const Table& table, const Findings& of_columns) {
-  const Table::Part& first = table.Parts()[0];
-  std::string& line =
-      findings_.notes.emplace_back(fmt::format("{}: {}", first.file->name, first.shape.findings));
-  for (const std::string& note : of_columns.notes) line += "; " + note;
-  if (table.Parts().size() > 1)
-    line += fmt::format("; and {}", Plural(table.Parts().size() - 1, "more file"));
-  std::ranges::move(table.Doubts(), std::back_inserter(findings_.doubts));
-  std::ranges::copy(of_columns.doubts, std::back_inserter(findings_.doubts));
+std::vector<raw::Column> TablePlanner::Choose(uint32_t number,
+                                              const std::vector<raw::ColumnRequest>& requests,
+                                              std::vector<raw::Column> settled, bool whole) {
+  Opened& opened = tables_.at(number);
+  if (settled.size() != requests.size()) settled = Infer(number, requests);
+  opened.is_chosen = true;
+  for (const size_t file : opened.files) plan_.files[file].table = number;
+  if (opened.table.Files().empty()) return {};
+  std::vector<ChosenColumn>& chosen = plan_.tables[number];
+  for (size_t i = 0; i < requests.size(); ++i) {
+    chosen.push_back({requests[i], settled[i], opened.table.TypeOf(requests[i].index).form});
+    std::ignore = Derivation(chosen.back());
+    settled[i] = AsDerived(chosen.back());
+  }
+  for (const Table::File& file : opened.table.Files())
+    AddFile(file, opened.table.LayoutOf(file, chosen, whole));
+  return settled;
 }
 
-void TablePlanner::AddFile(const Table::Part& part, const Layout& layout) {
-  const auto index = static_cast<size_t>(part.file - files_.data());
-  TablePlan::File& planned = plan_.files[index];
+void TablePlanner::AddFile(const Table::File& file, const Layout& layout) {
+  TablePlan::File& planned = plan_.files[static_cast<size_t>(file.input - files_.data())];
   planned.layout =
       static_cast<uint32_t>(std::ranges::find(plan_.layouts, layout) - plan_.layouts.begin());
   if (planned.layout == plan_.layouts.size()) plan_.layouts.push_back(layout);
-  planned.first_row = part.shape.data_start;
+  planned.first_row = file.shape.data_start;
+}
+
+std::string TablePlanner::NoteOn(const Opened& opened) const {
+  const std::vector<Table::File>& files = opened.table.Files();
+  if (files.empty()) {
+    if (!opened.choice.label.empty() && !opened.files.empty())
+      return files_[opened.files[0]].name + " has no rows";
+    return opened.choice.pattern == "*" ? "the input has no rows"
+                                        : "the input has no rows in " + opened.choice.pattern;
+  }
+  std::string line = fmt::format("{}: {}", files[0].input->name, files[0].shape.findings);
+  for (const std::string& note : opened.findings.notes) line += "; " + note;
+  if (files.size() > 1) line += fmt::format("; and {}", Plural(files.size() - 1, "more file"));
+  return line;
+}
+
+Findings TablePlanner::Conclude(bool is_all) const {
+  Findings all;
+  for (const Opened& opened : tables_) {
+    if (!opened.is_inferred) continue;
+    all.notes.push_back(NoteOn(opened));
+    std::ranges::move(opened.table.Doubts(), std::back_inserter(all.doubts));
+    std::ranges::copy(opened.findings.doubts, std::back_inserter(all.doubts));
+    all.has_seen_rows = all.has_seen_rows || opened.findings.has_seen_rows;
+    all.follows_pattern = all.follows_pattern || opened.findings.follows_pattern;
+  }
+  if (is_all && all.has_seen_rows && !all.follows_pattern &&
+      !tables_[0].options.time_formats.empty()) {
+    all.doubts.push_back(
+        {"--time-format fits no column that is read as numbers or dates, and had no effect",
+         "correct its pattern, or leave it out"});
+  }
+  return all;
+}
+
+std::vector<std::string> TablePlanner::ChosenLabels() const {
+  std::vector<std::string> labels;
+  for (const Opened& opened : tables_) {
+    if (opened.is_chosen && !opened.choice.label.empty()) labels.push_back(opened.choice.label);
+  }
+  return labels;
 }
 
 }  // namespace faro

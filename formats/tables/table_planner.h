@@ -10,13 +10,8 @@ namespace faro {
 // raw::Table gives the contracts. Everything here throws Error.
 class TablePlanner {
  public:
-  // What the user has said of the output.
-  struct Output {
-    std::string format;       // Empty if nothing.
-    bool is_printed = false;  // If so, it is text unless they say otherwise.
-  };
-
-  TablePlanner(std::vector<TableFile> files, Output output, TablePlan& plan);
+  // Output that is printed is text, unless the user says otherwise.
+  TablePlanner(std::vector<TableFile> files, bool output_is_printed, TablePlan& plan);
 
   raw::TableInfo Open(const raw::TableChoice& choice, const TableOptions& options);
   std::optional<uint32_t> Find(uint32_t table, std::string_view column) {
@@ -24,33 +19,36 @@ class TablePlanner {
   }
   std::tuple<uint32_t, raw::TableInfo> Require(uint32_t table, std::string_view column,
                                                std::string_view purpose);
+  std::tuple<std::vector<uint32_t>, raw::TableInfo> WholeRow(uint32_t table, raw::RowShape shape);
+  std::vector<raw::Column> Infer(uint32_t table, const std::vector<raw::ColumnRequest>& requests);
   std::vector<raw::Column> Choose(uint32_t table, const std::vector<raw::ColumnRequest>& requests,
-                                  bool whole);
+                                  std::vector<raw::Column> settled, bool whole);
 
-  // A note for each table says what was detected.
-  const Findings& Found() const { return findings_; }
+  // A note for each table says what was detected. With `is_all`, the job will open no more.
+  Findings Conclude(bool is_all) const;
+  std::vector<std::string> ChosenLabels() const;
 
  private:
   struct Opened {
     Table table;
     TableOptions options;
-    raw::OutputOptions like_input;
-    const TableFormat* output = nullptr;
-    std::vector<uint32_t> whole;
+    raw::TableChoice choice;
+    std::vector<size_t> files;  // With those that have no rows.
+    bool is_inferred = false;
+    bool is_chosen = false;
+    Findings findings;
   };
 
-  raw::OutputOptions LikeInput(const Opened& opened,
-                               raw::TableChoice::Destination destination) const;
+  raw::OutputOptions LikeInput(const Opened& opened) const;
   raw::TableInfo InfoOf(uint32_t number) const;
-  void AddFile(const Table::Part& part, const Layout& layout);
-  void AddFindings(const Table& table, const Findings& of_columns);
+  std::string NoteOn(const Opened& opened) const;
+  void AddFile(const Table::File& file, const Layout& layout);
 
   std::vector<TableFile> files_;
-
-  Output output_;
+  std::vector<bool> is_opened_;  // For each file.
+  bool output_is_printed_;
   TablePlan& plan_;
   std::deque<Opened> tables_;
-  Findings findings_;
 };
 
 }  // namespace faro

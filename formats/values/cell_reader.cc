@@ -10,6 +10,7 @@
 
 #include "common/text/text.h"
 #include "formats/values/missing.h"
+#include "formats/values/time_zone.h"
 
 namespace faro {
 namespace {
@@ -65,6 +66,42 @@ std::string DescribeMisfit(const Column& column, std::string_view text) {
 
 }  // namespace
 
+bool IsMissing(const Column& column, Cell cell) {
+  if (cell.IsNull() || IsReadAsText(column.type)) return cell.IsNull();
+  if (IsBinary(column)) {
+    std::string scratch;
+    return column.cell_type.kind == CellKind::kReal &&
+           !ReadBinary(column.cell_type, cell.View(), scratch);
+  }
+  const std::string_view value = Trim(cell.View());
+  return value.empty() || IsMissingWord(value);
+}
+
+bool ReadAsDeclared(const raw::ColumnRequest& request, Column& column) {
+  using Guess = raw::ColumnRequest::Guess;
+  CellType& cells = column.cell_type;
+  const bool is_open = request.guess != Guess::kNone;
+  const bool is_text = !is_open && IsReadAsText(request.type);
+  if (!IsDeclared(cells)) return is_text || request.guess == Guess::kDeclared;
+
+  const bool is_time = HasDate(cells.kind) || cells.kind == CellKind::kTimeOfDay;
+  const ColumnType own = is_time ? ColumnType::kDate : ColumnType::kNumber;
+  const bool is_read_as_own = HasBinaryCells(cells.kind) && (is_open || request.type == own);
+  const bool wants_values = request.takes_binary || request.form != raw::ColumnRequest::Form::kText;
+  if (!wants_values || !(is_read_as_own || is_text) || (is_text && !request.takes_binary))
+    cells = AsText(cells);
+  column.mark = cells.decimal_comma ? DecimalMark::kComma : DecimalMark::kPoint;
+  if (is_read_as_own) {
+    column.type = own;
+    return true;
+  }
+  if (cells.is_ordered && is_open && IsReadAsText(request.type))
+    column.type = ColumnType::kCategory;
+  // A string may hold dates, and a count may be Unix time.
+  return is_text || request.guess == Guess::kDeclared || cells.is_ordered ||
+         (cells.kind != CellKind::kText && !HasBinaryCells(cells.kind));
+}
+
 bool Readings::Differ() const {
   return first && second &&
          (first->digits != second->digits || first->exponent != second->exponent ||
@@ -85,16 +122,78 @@ Readings CellReader::ReadBothWays(ColumnType type, std::string_view cell, const 
 }
 
 std::optional<Number> CellReader::Read(const Column& column, std::string_view cell) {
-  const std::string_view text = ValueOf(column, cell);
+  if (cell.empty()) return std::nullopt;
+  notes_ = {};
+  if (IsBinary(column)) {
+    const std::optional<Number> number = ReadBinary(column.cell_type, cell, first_scratch_);
+    notes_ = {.has_day = HasDate(column.cell_type.kind),
+              .has_time = CountsSeconds(column.cell_type.kind),
+              .has_zone = column.cell_type.kind == CellKind::kZonedTime};
+    return number ? std::optional(InInputZone(column, *number)) : number;
+  }
+  const std::string_view text = Trim(cell);
   if (text.empty() || IsMissingWord(text)) return std::nullopt;
-  const std::optional<Number> quick = ReadOneWay(column, text);
+  std::optional<Number> quick = ReadOneWay(column, text);
+  if (!quick) quick = ReadDeclared(column, text);
   const Number number = quick ? *quick : ReadCarefully(column, text);
   if (column.type == ColumnType::kDate) {
     CheckYear(column);
-  } else if (!column.spelling.empty() && !number.digits.empty()) {
-    CheckUnit(column, text);
+    return InInputZone(column, number);
   }
+  if (!column.spelling.empty() && !number.digits.empty()) CheckUnit(column, text);
   return number;
+}
+
+// What only the column's kind makes a number or a time: a boolean, or a date past the year 9999.
+std::optional<Number> CellReader::ReadDeclared(const Column& column, std::string_view text) {
+  const bool is_bool =
+      column.cell_type.kind == CellKind::kBool || column.value_type.kind == CellKind::kBool;
+  if (const std::optional<bool> truth = ParseTruth(text);
+      truth && is_bool && column.type == ColumnType::kNumber)
+    return Number{*truth ? "1" : ""};
+  if (!IsDeclared(column.cell_type) || !HasDate(column.cell_type.kind) ||
+      column.type != ColumnType::kDate)
+    return std::nullopt;
+  const CellType layout = ArrowLayoutOf(column.cell_type);
+  std::array<char, kLargestValue + raw::kPadding> value{};
+  if (!parser_.Parse(layout, text, value.data())) return std::nullopt;
+  return ReadBinary(layout, {value.data(), layout.size}, first_scratch_);
+}
+
+Number CellReader::InInputZone(const Column& column, const Number& seconds) {
+  if (column.input_zone.empty() || !notes_.has_day || !notes_.has_time || notes_.has_zone)
+    return seconds;
+  return FromLocalTime(seconds, column.input_zone, second_scratch_);
+}
+
+CellReader::Clock CellReader::ClockOf(const Column& column, std::string_view cell) {
+  constexpr size_t kDateSize = 10;
+  const Clock local = column.input_zone.empty() ? Clock::kLocal : Clock::kInstant;
+  if (IsBinary(column)) {
+    const CellKind kind = column.cell_type.kind;
+    return kind == CellKind::kTime        ? local
+           : kind == CellKind::kZonedTime ? Clock::kInstant
+                                          : Clock::kDate;
+  }
+  if (ShortNumber seconds; ReadShort(column, cell, seconds)) {
+    if (cell.size() == kDateSize) return Clock::kDate;
+    const char sign = cell[cell.size() - 6];
+    return cell.back() == 'Z' || sign == '+' || sign == '-' ? Clock::kInstant : local;
+  }
+  Read(column, cell);
+  if (notes_.has_zone || std::ranges::count(column.time_formats, "%s") != 0) return Clock::kInstant;
+  return notes_.has_day && notes_.has_time ? local : Clock::kDate;
+}
+
+// One that is not among them comes after all.
+uint32_t CellReader::RankOf(const Column& column, std::string_view category) {
+  auto& ranks = ranks_[column.cell];
+  if (ranks.empty()) {
+    for (const std::string& name : column.cell_type.categories)
+      ranks.emplace(name, static_cast<uint32_t>(ranks.size()));
+  }
+  const auto found = ranks.find(category);
+  return found != ranks.end() ? found->second : static_cast<uint32_t>(ranks.size());
 }
 
 // Nothing, if the other way has to be tried too.
@@ -114,18 +213,17 @@ std::optional<Number> CellReader::ReadOneWay(const Column& column, std::string_v
   return ParseNumber(text, column.mark == DecimalMark::kComma ? ',' : '.', first_scratch_);
 }
 
-void CellReader::RaiseDoubt(const Column& column, std::string message, std::string fix) {
-  if (doubted_.insert(column.cell).second) doubt_ = {std::move(message), std::move(fix)};
-}
-
 void CellReader::CheckYear(const Column& column) {
   using namespace std::chrono;
   static const int kThisYear = int{year_month_day(floor<days>(system_clock::now())).year()};
   if (column.century != 0 || notes_.guessed_year <= kThisYear) return;
-  RaiseDoubt(column, "a two-digit year in column " + column.name + " was put in the future",
-             fmt::format("give the first of the hundred years that two digits stand for: --century "
-                         "{} puts all in the past, and --century {} is this reading",
-                         kThisYear - 99, kUsualCentury));
+  RaiseDoubt(column, [&] {
+    return std::pair(
+        "a two-digit year in column " + column.name + " was put in the future",
+        fmt::format("give the first of the hundred years that two digits stand for: --century "
+                    "{} puts all in the past, and --century {} is this reading",
+                    kThisYear - 99, kUsualCentury));
+  });
 }
 
 // An amount with no sign is taken to be in the others' currency.
@@ -140,9 +238,11 @@ void CellReader::CheckUnit(const Column& column, std::string_view text) {
                                 ? "percentages and amounts, and 5% was taken as 0.05"
                                 : fmt::format("{} and {}, which were taken as one unit",
                                               std::min(unit, usual), std::max(unit, usual));
-  RaiseDoubt(
-      column, fmt::format("column {} mixes {}", column.name, mixed),
-      fmt::format("convert them first, or if that is what you want, give {}:num", column.spelling));
+  RaiseDoubt(column, [&] {
+    return std::pair(fmt::format("column {} mixes {}", column.name, mixed),
+                     fmt::format("convert them first, or if that is what you want, give {}:num",
+                                 column.spelling));
+  });
 }
 
 Number CellReader::ReadCarefully(const Column& column, std::string_view text) {
@@ -163,27 +263,32 @@ Number CellReader::ReadCarefully(const Column& column, std::string_view text) {
               ", and the column is being read the other way");
 }
 
-bool CellReader::AddSortKey(const Column& column, bool descending, std::string_view cell,
+bool CellReader::AddSortKey(const Column& column, bool descending, Cell cell,
                             raw::ByteBuilder& key) {
   const auto add_number = [&](const Number& number) {
     key.Extend(EncodeNumber(key.Room(EncodedSize(number)), number, descending));
     return true;
   };
-
   std::string folded;
-  if (column.type == ColumnType::kFolded) cell = folded = FoldKey(ValueOf(column, cell));
+  if (column.type == ColumnType::kFolded) cell = Cell::Of(folded = FoldKey(Trim(cell.View())));
   if (!IsReadAsText(column.type)) {
-    if (ShortNumber number; ReadShort(column, cell, number)) {
+    if (ShortNumber number; ReadShort(column, cell.View(), number)) {
       if (!FitsKeyWord(number)) return add_number(Lengthen(number, first_scratch_));
       key.AddOrdered(descending ? ~KeyWord(number) : KeyWord(number));
       return true;
     }
-    if (const std::optional<Number> number = Read(column, cell)) return add_number(*number);
-  } else if (!cell.empty()) {
+    if (const std::optional<Number> number = Read(column, cell.View())) return add_number(*number);
+  } else if (!cell.IsNull()) {
     const bool natural = column.type == ColumnType::kNatural;
-    char* const start = detail::Store(key.Room((natural ? 12 : 2) * cell.size() + 16), kHasText);
-    char* const end = natural ? EncodeNatural(start, cell) : detail::PutEscaped<false>(start, cell);
-    if (descending) std::transform(start, end, start, detail::Directed<true>);
+    char* const start = key.Room((natural ? 12 : 2) * size_t{cell.size} + 16);
+    char* end = detail::Store(start, kHasText);
+    if (column.type == ColumnType::kCategory) {
+      end = raw::PutOrdered<false, false>(end, RankOf(column, cell.View()));
+      end = detail::PutEscaped<false>(end, cell.View());
+    } else {
+      end = natural ? EncodeNatural(end, cell.View()) : PutTextKey(start, cell);
+    }
+    if (descending) std::transform(start + 1, end, start + 1, detail::Directed<true>);
     key.Extend(end);
     return true;
   }
@@ -192,16 +297,20 @@ bool CellReader::AddSortKey(const Column& column, bool descending, std::string_v
 }
 
 std::string Cite(const Column& column, std::string_view cell) {
+  std::array<char, kLongestValueText> text{};
+  if (IsBinary(column) && !cell.empty())
+    cell = {text.data(), PrintValue(text.data(), column.cell_type, cell.data())};
   return detail::Quote(cell) + " in column " + column.name;
 }
 
 std::string DescribeAmbiguity(const Column& column, std::string_view cell) {
-  return Cite(column, cell) + (column.type == ColumnType::kDate
-                                   ? " could have its day or its month first: say which with "
-                                     "--date-order dmy or --date-order mdy"
-                                   : " could hold a decimal mark or a thousands separator: say "
-                                     "which is the decimal mark with "
-                                     "--decimal point or --decimal comma");
+  return Cite({.name = column.name}, cell) +
+         (column.type == ColumnType::kDate
+              ? " could have its day or its month first: say which with "
+                "--date-order dmy or --date-order mdy"
+              : " could hold a decimal mark or a thousands separator: say "
+                "which is the decimal mark with "
+                "--decimal point or --decimal comma");
 }
 
 }  // namespace faro

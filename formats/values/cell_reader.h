@@ -9,8 +9,11 @@
 #include <set>
 
 #include "common/text/text.h"
+#include "formats/columns/binary_numbers.h"
+#include "formats/columns/value_text.h"
 #include "formats/values/date.h"
 #include "formats/values/missing.h"
+#include "formats/values/short_numbers.h"
 
 namespace faro {
 
@@ -21,6 +24,7 @@ using raw::DecimalMark;
 
 inline constexpr char kEmptyCell = '\xFF';  // Its whole sort key.
 inline constexpr char kHasText = 0x01;
+inline constexpr std::array<char, 3> kOfOtherKind = {detail::kEscape, 3, detail::kTerminator};
 
 // A number or a date under each of its two conventions: a decimal point or comma; day or month
 // first.
@@ -42,34 +46,42 @@ inline bool IsReadAsText(ColumnType type) {
   return type != ColumnType::kNumber && type != ColumnType::kDate;
 }
 
+inline bool IsBinary(const Column& column) { return column.cell_type.form == CellForm::kBinary; }
+
 // If not, even a plain cell of the column has to be read with care.
 inline bool HasFastPath(const Column& column) {
-  return column.time_formats.empty() && column.unit != "%";
-}
-
-// What is read of a cell as a number or a date.
-inline std::string_view ValueOf(const Column& column, std::string_view cell) {
-  return Trim(column.cell_type.marked ? raw::WithoutMark(cell) : cell);
-}
-
-inline bool IsMissing(const Column& column, std::string_view cell) {
-  if (IsReadAsText(column.type)) return cell.empty();
-  const std::string_view value = ValueOf(column, cell);
-  return value.empty() || IsMissingWord(value);
+  return column.time_formats.empty() && column.unit != "%" &&
+         (column.input_zone.empty() || column.input_zone == "UTC");
 }
 
 // The fast path of CellReader::Read, for a padded cell. Returns false if it cannot tell.
 inline bool ReadShort(const Column& column, std::string_view padded, ShortNumber& number) {
   if (!HasFastPath(column)) return false;
+  if (IsBinary(column)) {
+    const Cell cell = Cell::Of(padded);
+    ReadShortBinaries(column.cell_type, &cell, 1, {&number, 1});
+    return number.places != kNotShort;
+  }
   return column.type == ColumnType::kDate ? IsoMomentParser()(padded, number)
                                           : ParseShortNumber(padded, SureMark(column), number);
 }
 
-// The sort key of a text, ascending. It needs twice the text's size, and two bytes.
-inline char* PutTextKey(char* out, std::string_view text) {
-  return text.empty() ? detail::Store(out, kEmptyCell)
-                      : detail::PutEscaped<false>(detail::Store(out, kHasText), text);
+bool IsMissing(const Column& column, Cell cell);
+
+// The sort key of a text, ascending. It needs twice the text's size, and four bytes.
+inline char* PutTextKey(char* out, Cell cell) {
+  if (cell.IsNull()) return detail::Store(out, kEmptyCell);
+  out = detail::PutEscaped<false>(detail::Store(out, kHasText), cell.View());
+  if (cell.kind == CellKind::kUnknown || cell.size == 0) [[likely]] {
+    return out;
+  }
+  // JSON's 7 is not its "7". An escape that no byte has goes before the terminator.
+  return raw::Copy(out - 1, {kOfOtherKind.data(), kOfOtherKind.size()});
 }
+
+// Takes the type that is declared for a column's cells as the way to read them, if that answers the
+// request. Returns whether nothing is left to infer.
+bool ReadAsDeclared(const raw::ColumnRequest& request, Column& column);
 
 // Its results are valid until its next call.
 class CellReader {
@@ -88,8 +100,16 @@ class CellReader {
   // Adds bytes that order as the column does, with empty cells last in either direction. No
   // encoding is a prefix of another. Returns false for an empty cell. The cell is padded. Throws as
   // Read does.
-  bool AddSortKey(const Column& column, bool descending, std::string_view cell,
-                  raw::ByteBuilder& key);
+  bool AddSortKey(const Column& column, bool descending, Cell cell, raw::ByteBuilder& key);
+
+  // What a cell of times that is not missing says of its clock. Throws as Read does.
+  enum class Clock : uint8_t { kDate, kLocal, kInstant };
+  Clock ClockOf(const Column& column, std::string_view cell);
+
+  // Puts the column in doubt, unless it is already. `describe` gives the message and the fix.
+  void RaiseDoubt(const Column& column, auto describe) {
+    if (doubted_.insert(column.cell).second) doubt_ = describe();
+  }
 
   // What a value since the last call has put in doubt, and how to settle it. Each comes once.
   std::optional<std::pair<std::string, std::string>> TakeDoubt() {
@@ -101,8 +121,12 @@ class CellReader {
   Number ReadCarefully(const Column& column, std::string_view text);
   void CheckYear(const Column& column);
   void CheckUnit(const Column& column, std::string_view text);
-  void RaiseDoubt(const Column& column, std::string message, std::string fix);
+  std::optional<Number> ReadDeclared(const Column& column, std::string_view text);
+  Number InInputZone(const Column& column, const Number& seconds);
+  uint32_t RankOf(const Column& column, std::string_view category);
 
+  std::map<uint32_t, std::map<std::string, uint32_t, std::less<>>> ranks_;  // By the column's cell.
+  ValueParser parser_;
   DateNotes notes_;
   std::optional<std::pair<std::string, std::string>> doubt_;
   std::set<uint32_t> doubted_;                  // These two go by the column's cell.

@@ -52,9 +52,11 @@ class KeyReader {
     if (type == ColumnType::kDate) return AsDate(ReadNumber());
     ++at_;
     if (type == ColumnType::kNatural) SkipNaturalOrder();
+    for (size_t i = 0; type == ColumnType::kCategory && i < sizeof(uint32_t); ++i) Take();
     std::string text;
     for (char byte = 0; (byte = Take()) != detail::kTerminator;) {
-      text += byte == detail::kEscape ? static_cast<char>(Take() - 1) : byte;
+      const char escaped = byte == detail::kEscape ? Take() : '\0';
+      if (escaped != kOfOtherKind[1]) text += escaped != 0 ? static_cast<char>(escaped - 1) : byte;
     }
     return raw::Quote(text);
   }

@@ -1,8 +1,9 @@
-// The words that programs write for no value.
+// The words that programs write for no value, and for true and false.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 namespace faro {
@@ -17,6 +18,13 @@ inline bool IsMissingWord(std::string_view trimmed) {
   return trimmed.size() <= 4 && std::ranges::any_of(kWords, [&](std::string_view word) {
            return std::ranges::equal(trimmed, word, {}, lower);
          });
+}
+
+// As programs write a boolean.
+inline std::optional<bool> ParseTruth(std::string_view trimmed) {
+  if (trimmed == "true" || trimmed == "True" || trimmed == "TRUE") return true;
+  if (trimmed == "false" || trimmed == "False" || trimmed == "FALSE") return false;
+  return std::nullopt;
 }
 
 }  // namespace faro

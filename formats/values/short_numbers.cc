@@ -13,12 +13,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr size_t kBlock = 64;
 
-void ParseOne(const raw::Text& cell, char mark, ShortNumber& number) {
+void ParseOne(const raw::Cell& cell, char mark, ShortNumber& number) {
   if (!ParseShortNumber(cell.View(), mark, number)) number.places = kNotShort;
 }
 
 #if HWY_TARGET == HWY_SCALAR
-void ParseBlock(const raw::Text* cells, size_t stride, char mark, std::span<ShortNumber> numbers) {
+void ParseBlock(const raw::Cell* cells, size_t stride, char mark, std::span<ShortNumber> numbers) {
   for (ShortNumber& number : numbers) ParseOne(*std::exchange(cells, cells + stride), mark, number);
 }
 #else
@@ -37,7 +37,7 @@ constexpr auto kShuffles = [] {
 
 // Puts a cell's digits at the end of sixteen bytes, and its sign and places in two words. It takes
 // up to fifteen bytes after the sign, with no branch that depends on them.
-HWY_INLINE bool Align(const raw::Text& cell, char mark, uint8_t* aligned,
+HWY_INLINE bool Align(const raw::Cell& cell, char mark, uint8_t* aligned,
                       uint64_t* sign_and_places) {
   const hn::Full128<uint8_t> bytes;
   const size_t sign = *cell.data == '-' ? 1 : 0;
@@ -85,7 +85,7 @@ HWY_INLINE void Combine(const uint8_t* aligned, uint64_t* words, size_t count) {
   }
 }
 
-void ParseBlock(const raw::Text* cells, size_t stride, char mark, std::span<ShortNumber> numbers) {
+void ParseBlock(const raw::Cell* cells, size_t stride, char mark, std::span<ShortNumber> numbers) {
   static_assert(sizeof(ShortNumber) == 2 * sizeof(uint64_t));
   alignas(64) std::array<uint8_t, 16 * kBlock> aligned;
   alignas(64) std::array<uint64_t, 2 * kBlock> words;
@@ -104,7 +104,7 @@ void ParseBlock(const raw::Text* cells, size_t stride, char mark, std::span<Shor
 }
 #endif
 
-void ParseAll(const raw::Text* cells, size_t stride, char mark, std::span<ShortNumber> numbers) {
+void ParseAll(const raw::Cell* cells, size_t stride, char mark, std::span<ShortNumber> numbers) {
   for (size_t at = 0; at < numbers.size(); at += kBlock) {
     ParseBlock(cells + at * stride, stride, mark,
                numbers.subspan(at, std::min(kBlock, numbers.size() - at)));
@@ -120,7 +120,7 @@ namespace faro {
 
 HWY_EXPORT(ParseAll);
 
-void ParseShortNumbers(const raw::Text* cells, size_t stride, char mark,
+void ParseShortNumbers(const raw::Cell* cells, size_t stride, char mark,
                        std::span<ShortNumber> numbers) {
   HWY_DYNAMIC_DISPATCH(ParseAll)(cells, stride, mark, numbers);
 }

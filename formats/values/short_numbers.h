@@ -11,7 +11,7 @@ namespace faro {
 inline constexpr uint32_t kNotShort = UINT32_MAX;
 
 // As ParseShortNumber, for padded cells that are `stride` apart.
-void ParseShortNumbers(const raw::Text* cells, size_t stride, char mark,
+void ParseShortNumbers(const raw::Cell* cells, size_t stride, char mark,
                        std::span<ShortNumber> numbers);
 
 }  // namespace faro

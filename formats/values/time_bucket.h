@@ -5,14 +5,16 @@
 
 #include <array>
 
+#include "formats/values/time_zone.h"
+
 namespace faro {
 
 class TimeBucket {
  public:
-  static constexpr size_t kLongestText = 40;
-
   // An empty zone is UTC. Throws a usage Error for one that is not in the tz database.
-  TimeBucket(raw::TimeUnit unit, std::string zone);
+  TimeBucket(raw::TimeUnit unit, const std::string& zone);
+
+  bool HasZone() const { return shows_offset_; }
 
   // The period's start by the zone's clocks, as ISO 8601 has it: a date, or a time, with its offset
   // if there is a zone. Weeks start on Monday. It is valid until the next call.
@@ -32,7 +34,8 @@ class TimeBucket {
   Known LookUp(int64_t seconds);
 
   raw::TimeUnit unit_;
-  std::string zone_;
+  cctz::time_zone zone_;
+  bool shows_offset_;
   int64_t length_;      // The usual one of a Known.
   int64_t offset_ = 0;  // The zone's last. It only chooses places in the cache.
   std::vector<Known> cache_;

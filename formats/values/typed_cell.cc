@@ -33,7 +33,7 @@ Scaled Scale(const Number& number, int32_t places) {
 }
 
 [[noreturn]] void RefuseCell(const Column& column, std::string_view cell, std::string_view why) {
-  throw BadRecord(fmt::format("{} {}", Cite(column, Trim(cell)), why));
+  throw BadRecord(fmt::format("{} {}", Cite(column, IsBinary(column) ? cell : Trim(cell)), why));
 }
 
 uint64_t AsInteger(const Number& number, const raw::ColumnRequest& request, const Column& column,
@@ -97,11 +97,12 @@ std::optional<uint64_t> ReadTypedCell(CellReader& reader, const raw::ColumnReque
                                       const Column& column, std::string_view cell) {
   using enum raw::ColumnRequest::Form;
   if (const auto quick = ReadQuickly(request, column, cell)) return quick;
-  if (Trim(cell).empty() || IsMissingWord(Trim(cell))) {
+  const std::string_view text = IsBinary(column) && !cell.empty() ? "NaN" : Trim(cell);
+  if (IsBinary(column) ? IsMissing(column, Cell::Of(cell)) : text.empty() || IsMissingWord(text)) {
     if (request.may_be_empty) return std::nullopt;
     throw BadRecord(fmt::format(
         "the cell in column {} is {}; if that is allowed, make its field a std::optional",
-        column.name, Trim(cell).empty() ? "empty" : Trim(cell)));
+        column.name, text.empty() ? "empty" : text));
   }
   if (request.form == kBool) return AsBool(column, cell);
   const Number number = *reader.Read(column, cell);

@@ -1,8 +1,8 @@
 #include "formats/values/zone.h"
 
-#include <cctz/time_zone.h>
-
 #include <array>
+
+#include "formats/values/time_zone.h"
 
 namespace faro {
 namespace {
@@ -118,7 +118,7 @@ void Zone::Take(Scanner& in) {
 int64_t Zone::ToUtc(int64_t local) const {
   cctz::time_zone zone;
   if (place_.empty() || !cctz::load_time_zone(place_, &zone)) return local - seconds_east_;
-  return cctz::convert(cctz::civil_second() + local, zone).time_since_epoch().count();
+  return FromLocalTime(local, zone);
 }
 
 }  // namespace faro

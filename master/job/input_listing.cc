@@ -10,7 +10,7 @@
 #include "common/text/text.h"
 #include "formats/objects/object_store.h"
 #include "formats/storage/input_stream.h"
-#include "formats/tables/folder_columns.h"
+#include "formats/tables/partition_columns.h"
 #include "master/job/glob.h"
 
 namespace faro {

@@ -1,15 +1,14 @@
-"""The engine's batches as the frames of Arrow, pandas and Polars."""
+"""The engine's batches as the frames of Arrow, pandas and Polars. Each needs only its own library."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from faro._batches import Batch, Column, Schema
-from faro._frames import library
-from faro._packets import Kind
-
-MOST_DIGITS = 38
+from faro._arrow import array_from_engine
+from faro._batches import Batch, Column, Schema, empty_batch
+from faro._libraries import library
+from faro._types import UNITS, Kind, Type
 
 # Gives a batch's rows from one number up to another.
 Slicer = Callable[[int, int], Any]
@@ -21,161 +20,180 @@ def _refuse_bytes(name: str) -> ValueError:
     )
 
 
-def arrow_schema(schema: Schema) -> Any:
-    arrow = library("pyarrow")
-    types = {
-        Kind.TEXT: arrow.string(),
-        Kind.INTEGER: arrow.int64(),
-        Kind.REAL: arrow.float64(),
-        Kind.BOOL: arrow.bool_(),
-        Kind.DATE: arrow.date32(),
-        Kind.TIME: arrow.timestamp("us"),
-        Kind.ZONED_TIME: arrow.timestamp("us", "UTC"),
-    }
-    return arrow.schema(
-        (name, types.get(kind) or arrow.decimal128(MOST_DIGITS, places))
-        for name, kind, places in zip(
-            schema.names[: schema.width], schema.kinds, schema.places
-        )
-    )
+def _row_columns(batch: Batch) -> list[Column]:
+    return batch.columns[: batch.schema.width]
 
 
 def arrow_batch(batch: Batch) -> Any:
-    arrow, schema = library("pyarrow"), arrow_schema(batch.schema)
-    arrays = []
-    for column, field in zip(batch.columns, schema):
-        own = (column.data,) if column.is_words else (column.offsets, column.data)
-        buffers = [
-            arrow.py_buffer(column.validity) if column.validity else None,
-            *map(arrow.py_buffer, own),
-        ]
-        if column.kind == Kind.DECIMAL:
-            array = arrow.array(column.values(), field.type)
-        elif column.kind in (Kind.BOOL, Kind.DATE):
-            words = arrow.Array.from_buffers(arrow.int64(), batch.count, buffers)
-            array = words.cast(arrow.int32()).cast(field.type)
-        else:
-            array = arrow.Array.from_buffers(field.type, batch.count, buffers)
+    arrow, arrays = library("pyarrow"), []
+    for column in _row_columns(batch):
         try:
-            array.validate(full=True)
+            arrays.append(array_from_engine(column))
         except arrow.ArrowInvalid:
-            raise _refuse_bytes(field.name) from None
-        arrays.append(array)
-    return arrow.RecordBatch.from_arrays(arrays, schema=schema)
+            raise _refuse_bytes(column.type.name) from None
+    return arrow.RecordBatch.from_arrays(arrays, batch.schema.names[: len(arrays)])
 
 
-def _polars_types(schema: Schema) -> dict[str, Any]:
+def _polars_type(own: Type) -> Any:
     polars = library("polars")
-    types = {
-        Kind.TEXT: polars.String,
-        Kind.INTEGER: polars.Int64,
-        Kind.REAL: polars.Float64,
-        Kind.BOOL: polars.Boolean,
-        Kind.DATE: polars.Date,
-        Kind.TIME: polars.Datetime("us"),
-        Kind.ZONED_TIME: polars.Datetime("us", "UTC"),
+    unit = UNITS.get(own.places or 3)
+    fields = {child.name: _polars_type(child) for child in own.children}
+    makers = {
+        Kind.NULL: lambda: polars.Null,
+        Kind.BOOL: lambda: polars.Boolean,
+        Kind.BYTES: lambda: polars.Binary,
+        Kind.UUID: lambda: polars.Binary,
+        Kind.INTEGER: lambda: getattr(
+            polars, f"{'U' * own.is_unsigned}Int{8 * own.size}"
+        ),
+        Kind.REAL: lambda: polars.Float64 if own.size == 8 else polars.Float32,
+        Kind.DECIMAL: lambda: polars.Decimal(min(own.precision, 38), own.places),
+        Kind.DATE: lambda: polars.Date,
+        Kind.TIME: lambda: polars.Datetime(unit),
+        Kind.ZONED_TIME: lambda: polars.Datetime(unit, own.zone),
+        Kind.TIME_OF_DAY: lambda: polars.Time,
+        Kind.DURATION: lambda: polars.Duration(unit),
+        Kind.INTERVAL: lambda: polars.Struct(
+            dict.fromkeys(["months", "days", "nanoseconds"], polars.Int64)
+        ),
+        Kind.LIST: lambda: polars.List(*fields.values()),
+        Kind.MAP: lambda: polars.List(*fields.values()),
+        Kind.STRUCT: lambda: polars.Struct(fields),
     }
-    return {
-        name: polars.Decimal(MOST_DIGITS, places)
-        if kind == Kind.DECIMAL
-        else types[kind]
-        for name, kind, places in zip(
-            schema.names[: schema.width], schema.kinds, schema.places
+    if own.categories:
+        return polars.Enum(own.categories) if own.is_ordered else polars.Categorical
+    return makers.get(own.kind, lambda: polars.String)()
+
+
+def _for_polars(own: Type, value: Any) -> Any:
+    """Polars has no maps, UUIDs or intervals."""
+    if value is None:
+        return None
+    if own.kind == Kind.MAP:
+        key, item = own.children[0].children
+        value = [{key.name: each, item.name: value[each]} for each in value]
+    if own.kind == Kind.STRUCT:
+        return {
+            child.name: _for_polars(child, value[child.name]) for child in own.children
+        }
+    if own.children:
+        return [_for_polars(own.children[0], each) for each in value]
+    return (
+        value.bytes
+        if own.kind == Kind.UUID
+        else value._asdict()
+        if own.kind == Kind.INTERVAL
+        else value
+    )
+
+
+def _polars_series(column: Column) -> Any:
+    polars, own = library("polars"), column.type
+    kind = _polars_type(own)
+    if column.has_words():
+        words = list(column.words())
+        series = polars.Series(
+            own.name,
+            column.with_nulls(words) if column.validity else words,
+            polars.Int64 if own.kind >= Kind.DATE else kind,
         )
-    }
+        if (
+            own.kind > Kind.DATE
+        ):  # Its finest unit for a time of day, and none as long as a second.
+            series *= (
+                10 ** (9 - own.places)
+                if own.kind == Kind.TIME_OF_DAY
+                else 1
+                if own.places
+                else 1000
+            )
+        return series.cast(kind)
+    values = column.values()
+    if own.kind == Kind.TEXT:
+        try:
+            bytes(column.data).decode()
+        except UnicodeError:
+            raise _refuse_bytes(own.name) from None
+    elif own.kind != Kind.BOOL:
+        values = [_for_polars(own, value) for value in values]
+    return polars.Series(own.name, values, kind)
 
 
 def _polars_batch(batch: Batch) -> Any:
-    polars, all_series = library("polars"), []
-    for column, (name, kind) in zip(batch.columns, _polars_types(batch.schema).items()):
-        if column.is_words:
-            words = column.words().tolist()
-            stored = polars.Float64 if column.kind == Kind.REAL else polars.Int64
-            series = polars.Series(
-                name, column.with_nulls(words) if column.validity else words, stored
-            ).cast(kind)
-        else:
-            try:
-                bytes(column.data).decode()
-            except UnicodeError:
-                raise _refuse_bytes(name) from None
-            series = polars.Series(name, column.values(), kind)
-        all_series.append(series)
-    return polars.DataFrame(all_series)
+    return library("polars").DataFrame(
+        [_polars_series(column) for column in _row_columns(batch)]
+    )
 
 
 def polars_frame(schema: Schema, batches: Iterable[Batch]) -> Any:
-    polars = library("polars")
-    return polars.concat(
-        [polars.DataFrame(schema=_polars_types(schema)), *map(_polars_batch, batches)]
+    return library("polars").concat(
+        list(map(_polars_batch, batches)) or [_polars_batch(empty_batch(schema))]
     )
 
 
-def _numpy_slicer(column: Column) -> Slicer:
-    """As with read_csv, integers become floats where one is missing, and booleans objects."""
-    numpy = library("numpy")
-    if not column.is_words:
-        objects = numpy.array(column.values(), dtype=object)
-        return lambda start, end: objects[start:end]
-    words = numpy.asarray(column.words())
-    units = {
-        Kind.DATE: "datetime64[D]",
-        Kind.TIME: "datetime64[us]",
-        Kind.ZONED_TIME: "datetime64[us]",
-    }
-    if column.kind in units:
-        values, holder, null = (
-            words.view(units[column.kind]).astype("datetime64[us]"),
-            "datetime64[us]",
-            "NaT",
+def _pandas_slicer(column: Column) -> Slicer:
+    """Integers and booleans are of pandas' nullable types where one is missing."""
+    numpy, pandas, own = library("numpy"), library("pandas"), column.type
+
+    def bits(data: memoryview) -> Any:
+        return (
+            numpy.unpackbits(
+                numpy.frombuffer(data, "uint8"), count=column.count, bitorder="little"
+            )
+            == 1
         )
-    elif column.kind == Kind.BOOL:
-        values, holder, null = words.astype(bool), "object", None
-    else:
-        values, holder, null = words, "float64", "nan"
-    if not column.validity:
-        return lambda start, end: values[start:end]
+
     missing = (
-        numpy.unpackbits(numpy.frombuffer(column.validity, "uint8"), bitorder="little")
-        == 0
+        ~bits(column.validity) if column.validity else numpy.zeros(column.count, bool)
     )
+    if own.kind == Kind.BOOL:
+        values = bits(column.data)
+    elif column.has_words() and own.kind != Kind.TIME_OF_DAY:
+        values = numpy.frombuffer(column.data, column.word_format()).copy()
+    elif own.categories:
+        values = pandas.Categorical(column.values(), own.categories, own.is_ordered)
+    else:
+        values = numpy.fromiter(column.values(), object, column.count)
 
-    def some(start: int, end: int) -> Any:
-        if not missing[start:end].any():
-            return values[start:end]
-        held = values[start:end].astype(holder)
-        held[missing[start:end]] = null
-        return held
-
-    return some
-
-
-def _pandas_of(schema: Schema, arrays: Iterable[Any]) -> Any:
-    pandas = library("pandas")
-    columns = {
-        name: pandas.to_datetime(array, utc=True) if kind == Kind.ZONED_TIME else array
-        for name, kind, array in zip(schema.names[: schema.width], schema.kinds, arrays)
-    }
-    return pandas.DataFrame(columns)
-
-
-def pandas_frame(schema: Schema, batches: Iterable[Batch]) -> Any:
-    numpy = library("pandas") and library("numpy")
-    pieces = [
-        [_numpy_slicer(column)(0, batch.count) for column in batch.columns]
-        for batch in batches
-    ]
-    arrays = map(numpy.concatenate, zip(*pieces)) if pieces else [[]] * schema.width
-    return _pandas_of(schema, arrays)
+    if own.kind in (Kind.BOOL, Kind.INTEGER):
+        masked = (
+            pandas.arrays.BooleanArray
+            if own.kind == Kind.BOOL
+            else pandas.arrays.IntegerArray
+        )
+        return lambda start, end: (
+            masked(values[start:end], missing[start:end])
+            if missing[start:end].any()
+            else values[start:end]
+        )
+    if own.kind == Kind.DATE:
+        values = values.astype("datetime64[D]").astype("datetime64[us]")
+    elif own.kind in (Kind.TIME, Kind.ZONED_TIME, Kind.DURATION):
+        values = values.view(
+            f"{'timedelta' if own.kind == Kind.DURATION else 'datetime'}64[{UNITS[own.places]}]"
+        )
+    if column.validity and values.dtype.kind in "fmM":
+        values[missing] = "nan" if own.kind == Kind.REAL else "NaT"
+    if own.kind == Kind.ZONED_TIME:
+        values = pandas.to_datetime(values, utc=True).tz_convert(own.zone).array
+    return lambda start, end: values[start:end]
 
 
 def slicer_of(batch: Batch, library_name: str) -> Slicer:
     if library_name == "pandas":
-        slicers = [
-            _numpy_slicer(column) for column in batch.columns[: batch.schema.width]
-        ]
-        return lambda start, end: _pandas_of(
-            batch.schema, (some(start, end) for some in slicers)
+        pandas = library("pandas")
+        slicers = {
+            column.type.name: _pandas_slicer(column) for column in _row_columns(batch)
+        }
+        return lambda start, end: pandas.DataFrame(
+            {name: some(start, end) for name, some in slicers.items()}
         )
     whole = arrow_batch(batch) if library_name == "arrow" else _polars_batch(batch)
     return lambda start, end: whole.slice(start, end - start)
+
+
+def pandas_frame(schema: Schema, batches: Iterable[Batch]) -> Any:
+    frames = [slicer_of(batch, "pandas")(0, batch.count) for batch in batches]
+    return library("pandas").concat(
+        frames or [slicer_of(empty_batch(schema), "pandas")(0, 0)], ignore_index=True
+    )

@@ -1,39 +1,19 @@
-"""Reads the frames of Arrow, pandas and Polars. No library is imported unless it is in use."""
+"""Reads the frames of Arrow, pandas and Polars."""
 
 from __future__ import annotations
 
 import functools
-import importlib
-import importlib.util
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from faro._packets import Kind
-from faro._texts import TextColumn, text_column
+from faro._arrays import Array, array_of, word_array
+from faro._arrow import PLACES, array_for_engine
+from faro._libraries import is_installed, library
+from faro._types import Kind, Type
 
 ROWS_IN_PIECE = 8192
-BYTES_IN_PIECE = 1024 * 1024
-
-
-def library(name: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f"this needs {name}, which faro does not install: pip install {name}",
-            name=name,
-        ) from error
-
-
-@functools.cache
-def is_installed(name: str) -> bool:
-    return (
-        sys.modules[name] is not None
-        if name in sys.modules
-        else bool(importlib.util.find_spec(name))
-    )
+BYTES_IN_PIECE = 512 * 1024
 
 
 @functools.cache
@@ -70,11 +50,17 @@ class Piece:
     def values(self) -> list[list[Any]]:
         return [self.to_list(column) for column in self.columns]
 
-    def texts(self) -> list[TextColumn]:
+    def arrays(self) -> list[Array]:
         return [
-            _cast_by_arrow(column) or text_column(name, self.to_list(column))
+            _with_categories(
+                _typed_array(column) or array_of(name, self.to_list(column)), column
+            )
             for name, column in zip(self.names, self.columns)
         ]
+
+    def between(self, start: int, end: int) -> Piece:
+        some = [getattr(column, "iloc", column)[start:end] for column in self.columns]
+        return Piece(self.names, min(end, self.count) - start, some, self.to_list)
 
 
 def pieces_of(frame: Any, wanted: Sequence[str] | None = None) -> Iterator[Piece]:
@@ -87,15 +73,13 @@ def pieces_of(frame: Any, wanted: Sequence[str] | None = None) -> Iterator[Piece
                 [columns[names.index(name)] for name in wanted],
             )
         step = max(1, min(ROWS_IN_PIECE, count * BYTES_IN_PIECE // (size + 1)))
+        whole = Piece(names, count, columns, to_list)
         if count <= step:
-            yield Piece(names, count, columns, to_list)
-            continue
-        for start in range(0, count, step):
-            some = [
-                getattr(column, "iloc", column)[start : start + step]
-                for column in columns
-            ]
-            yield Piece(names, min(step, count - start), some, to_list)
+            yield whole
+        else:
+            yield from (
+                whole.between(start, start + step) for start in range(0, count, step)
+            )
 
 
 def _chunks_of(
@@ -161,47 +145,55 @@ def _to_list(column: Any) -> list[Any]:
 
 
 def _to_pylist(column: Any) -> list[Any]:
-    return list(_in_microseconds(column).to_pylist())
-
-
-def _in_microseconds(array: Any) -> Any:
+    """Only pandas has a class for nanoseconds."""
     arrow = library("pyarrow")
-    if not arrow.types.is_timestamp(array.type):
-        return array
-    return array.cast(arrow.timestamp("us", array.type.tz and "UTC"), safe=False)
+    if arrow.types.is_timestamp(column.type) and not is_installed("pandas"):
+        column = column.cast(arrow.timestamp("us", column.type.tz), safe=False)
+    return list(column.to_pylist())
 
 
-def _cast_by_arrow(column: Any) -> TextColumn | None:
-    """The quick way, for the commonest types. It gives the text that `text_column` would."""
-    if not is_installed("pyarrow") or getattr(column, "dtype", None) == "object":
+def _typed_array(column: Any) -> Array | None:
+    """With the column's own type. None if its values have to say what that is."""
+    dtype = getattr(column, "dtype", None)
+    if str(dtype).lower() == "object":
         return None
-    arrow, compute = library("pyarrow"), library("pyarrow.compute")
-    array = column.to_arrow() if hasattr(column, "to_arrow") else arrow.array(column)
-    if isinstance(array, arrow.ChunkedArray):
-        array = array.combine_chunks()
-    if arrow.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    own = array.type
-    if arrow.types.is_timestamp(own) and own.tz is None:
-        kind = Kind.TIME
-        texts = _in_microseconds(array).cast(arrow.string())
-        texts = compute.replace_substring(texts, ".000000", "")
-    elif arrow.types.is_integer(own) or own in (
-        arrow.string(),
-        arrow.large_string(),
-        arrow.bool_(),
-        arrow.date32(),
-    ):
-        kinds = {arrow.bool_(): Kind.BOOL, arrow.date32(): Kind.DATE}
-        kind = (
-            Kind.INTEGER if arrow.types.is_integer(own) else kinds.get(own, Kind.TEXT)
+    if is_installed("pyarrow"):
+        if hasattr(column, "to_arrow"):
+            column = column.to_arrow()
+        return array_for_engine(
+            column if hasattr(column, "to_pylist") else library("pyarrow").array(column)
         )
-        texts = array.cast(arrow.string())
-    else:
-        return None
-    # A slice would share its buffers with the whole.
-    texts = arrow.concat_arrays([texts])
-    validity, offsets, data = (
-        b"" if buffer is None else buffer.to_pybytes() for buffer in texts.buffers()
+    if unit := getattr(
+        dtype, "time_unit", None
+    ):  # Polars' values would lack its nanoseconds.
+        zone = getattr(dtype, "time_zone", None) or ""
+        kind = (
+            Kind.ZONED_TIME
+            if zone
+            else Kind.TIME
+            if hasattr(dtype, "time_zone")
+            else Kind.DURATION
+        )
+        return word_array(
+            Type(kind, places=PLACES[unit], zone=zone), column.to_physical().to_list()
+        )
+    return None
+
+
+def _with_categories(array: Array, column: Any) -> Array:
+    """Those of pandas' Categorical, or of Polars' Enum."""
+    dtype = getattr(column, "dtype", None)
+    is_enum = type(dtype).__name__ == "Enum"
+    if array.type.kind not in (Kind.TEXT, Kind.UNKNOWN) or not (
+        is_enum or hasattr(dtype, "ordered")
+    ):
+        return array
+    own: Any = dtype
+    categories = tuple(map(str, own.categories))
+    ordered = array.type._replace(
+        kind=Kind.TEXT, categories=categories, is_ordered=is_enum or bool(own.ordered)
     )
-    return TextColumn(kind, 0, validity, offsets, data)
+    # Polars does not tell Arrow that an Enum has an order.
+    return array._replace(
+        type=ordered._replace(arrow_field=b"") if is_enum else ordered
+    )

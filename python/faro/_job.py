@@ -44,8 +44,8 @@ class Job:
         self._status: dict[str, Any] = {}
         self._detail = b""
 
-    def send(self, function: Function, unit: str) -> list[str]:
-        """Returns the flags that apply it."""
+    def send(self, function: Function, unit: str) -> str:
+        """Returns the file that stands for it."""
         self._functions += 1
         is_on_spark = self._options.get("engine") == "spark"
         file = self._folder / f"function-{self._functions}.pickle"
@@ -55,9 +55,7 @@ class Job:
         else:
             parcel = _functions.pack(function, not is_on_spark)
         file.write_bytes(pickle.dumps(parcel))
-        places = _functions.module_places() if is_on_spark else []
-        modules = _options.words_for("--modules", places)
-        return ["--apply", str(file), "--apply-to", unit, *modules]
+        return str(file)
 
     def run(self, words: list[str]) -> dict[str, int]:
         """Returns the counters."""
@@ -71,6 +69,8 @@ class Job:
             "--json",
             "--events",
         ]
+        if self._functions and self._options.get("engine") == "spark":
+            words += _options.words_for("--modules", _functions.module_places())
         words += [] if is_verbose else ["--quiet"]
         with contextlib.ExitStack() as exits:
             errors = exits.enter_context(tempfile.TemporaryFile(dir=self._folder))

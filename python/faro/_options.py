@@ -32,7 +32,7 @@ OF_FILES = {
         "century",
         "encoding",
     ),
-    *("time_zone", "skip_bad_records", "types"),
+    *("time_zone", "input_zone", "skip_bad_records", "types"),
 }
 OF_OUTPUT = {
     "output_format",

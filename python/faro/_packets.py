@@ -2,29 +2,14 @@
 
 from __future__ import annotations
 
-import enum
 import struct
 from collections.abc import Sequence
 from typing import IO, Union
 
-MAGIC = b"FARO\0BT\1"
+MAGIC = b"FARO\0BT\2"
 WORD = struct.Struct("Q")
 
 Buffer = Union[bytes, memoryview]
-
-
-class Kind(enum.IntEnum):
-    """What a column holds. The numbers are those of faro/raw/cell_types.h."""
-
-    TEXT = 0
-    INTEGER = 2
-    REAL = 3
-    BOOL = 4
-    DATE = 5
-    TIME = 6
-    ZONED_TIME = 7
-    DECIMAL = 8
-    UNKNOWN = 10
 
 
 def encode(text: str) -> bytes:

@@ -8,30 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from faro import _cluster, _frames, _options
+from faro import _cluster, _frames, _options, _query
 from faro._batches import Batch, Schema, batches_of_task
 from faro._packets import receive
 from faro._results import ResultWriter
-
-Step = dict[
-    str, Any
-]  # A flag's name and its value, in the order in which they were asked for.
-
-# What a step may already have, for each to join it. The engine applies them in this order.
-_ORDERING = {"where", "by", "sort"}
-_JOINING = {"join", "as-of", "within", "inner"}
-_MAY_FOLLOW = {
-    "where": _ORDERING,
-    "by": {"where"},
-    "join": _ORDERING,
-    "as-of": _ORDERING,
-    "top": _ORDERING | _JOINING,
-    "select": _ORDERING | _JOINING | {"top"},
-    "agg": _ORDERING | _JOINING | {"top"},
-    "apply": _ORDERING | _JOINING | {"top", "select"},
-    "map": {"where", "select"},
-}
-_OF_GROUPS = {"join", "as-of", "top", "agg", "apply"}
 
 
 @dataclass(frozen=True)
@@ -39,47 +19,33 @@ class Plan:
     source: Any  # A list of paths, or a frame.
     columns: list[str] = field(default_factory=list)
     options: _options.Options = field(default_factory=dict)
-    steps: tuple[Step, ...] = ({},)
-    grouping: Step = field(
-        default_factory=dict
-    )  # --by and --sort, for as long as rows are kept.
+    operators: tuple[_query.Operator, ...] = ()
     has_tuple_keys: bool = False
 
-    def then(self, operation: str, value: object, **more: object) -> Plan:
-        *earlier, step = self.steps
-        if not step.keys() <= _MAY_FOLLOW[operation]:
-            earlier, step = [*earlier, step], {}
-        grouping = {"by": value, **more} if operation == "by" else self.grouping
-        if operation == "where":
-            value = [step.get("where", ()), value]
-        step = {
-            **step,
-            **(grouping if operation in _OF_GROUPS else {}),
-            operation: value,
-            **more,
-        }
-        keeps_rows = operation not in ("agg", "apply", "map")
-        return replace(
-            self, steps=(*earlier, step), grouping=grouping if keeps_rows else {}
-        )
+    def then(self, operator: _query.Operator) -> Plan:
+        return replace(self, operators=(*self.operators, operator))
+
+    def is_grouped(self) -> bool:
+        deciding = (_query.Group, _query.Aggregate, _query.Apply)
+        kinds = [type(each) for each in self.operators if type(each) in deciding]
+        return kinds[-1:] == [_query.Group]
 
     def run(
-        self, output: object, options: _options.Options, *words: str
+        self,
+        output: object,
+        options: _options.Options,
+        result: _query.Result = _query.Result.FILES,
     ) -> dict[str, int]:
         with self._workspace(options) as folder:
-            return self._run_in(folder, output, options, *words)
+            return self._run_in(folder, output, options, result)
 
     def fetch(
-        self, unit: str, options: _options.Options
+        self, result: _query.Result, options: _options.Options
     ) -> tuple[Schema, Iterator[Batch]]:
         """Runs the job. Its result waits in a file with no name until the batches are dropped."""
         with self._workspace(options) as folder:
             self._run_in(
-                folder,
-                folder / "result",
-                {**options, "no_sync": True},
-                "--deliver",
-                unit,
+                folder, folder / "result", {**options, "no_sync": True}, result
             )
             batches = _read_result(folder / "result")
             return next(batches), batches
@@ -103,32 +69,35 @@ class Plan:
         return _launch.workspace(self._all_options(options))
 
     def _run_in(
-        self, folder: Path, output: object, options: _options.Options, *last: str
+        self,
+        folder: Path,
+        output: object,
+        options: _options.Options,
+        result: _query.Result,
     ) -> dict[str, int]:
         from faro._job import Job
 
         job = Job(folder, self._all_options(options))
         words = self._files(folder / "frame")
-        for number, step in enumerate(self._steps_with_columns()):
-            words += ["--then"] if number else []
-            for flag, value in step.items():
-                if flag in ("apply", "map"):
-                    words += job.send(*value)
-                elif isinstance(value, Plan):
-                    words += _options.words_for(
-                        f"--{flag}", value._as_file(folder / f"joined-{number}")
-                    )
-                else:
-                    words += _options.words_for(f"--{flag}", value)
-        return job.run([*words, *_options.words_for("--output", output), *last])
-
-    def _steps_with_columns(self) -> list[Step]:
-        first, *later = self.steps
-        if not self.columns or first.keys() & {"agg", "select"}:
-            return list(self.steps)
-        if first.keys() & _JOINING:
-            return [{"select": self.columns}, *self.steps]
-        return [{**first, "select": self.columns}, *later]
+        operators = list(self.operators)
+        for number, each in enumerate(operators):
+            if isinstance(each, _query.Apply):
+                operators[number] = each._replace(
+                    function=job.send(each.function, each.unit.name.lower())
+                )
+            elif isinstance(each, _query.Join):
+                operators[number] = each._replace(
+                    path=each.path._as_file(folder / f"joined-{number}")
+                )
+        (folder / "query").write_bytes(_query.serialised(operators, result))
+        return job.run(
+            [
+                *words,
+                "--query",
+                str(folder / "query"),
+                *_options.words_for("--output", output),
+            ]
+        )
 
     def _files(self, for_frame: Path) -> list[str]:
         if isinstance(self.source, list):
@@ -139,20 +108,19 @@ class Plan:
         with for_frame.open("wb") as file:
             writer = ResultWriter(lambda data, _: file.write(data))
             for piece in _frames.pieces_of(self.source, self.columns):
-                writer.add_piece(piece)
+                writer.add_arrays(piece)
             writer.finish()
         return [str(for_frame)]
 
     def _as_file(self, path: Path) -> str:
         """For a join, which takes one file as it is."""
         if (
-            self.steps == ({},)
-            and not self.columns
+            not self.operators
             and not self.options
             and len(files := self._files(path)) == 1
         ):
             return files[0]
-        self.run(path, {"no_sync": True})
+        self.run(f"{path}/", {"no_sync": True}, _query.Result.TABLE)
         return str(path)
 
 

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import sys
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import GeneratorType
 from typing import Any
 
 from faro import _frames
-from faro._packets import MAGIC, WORD, Buffer, Kind, encode, pack
+from faro._arrays import Array, array_of
+from faro._packets import MAGIC, WORD, Buffer, pack
 from faro._rows import Row, values_of
-from faro._texts import TextColumn, text_column, wider
+from faro._types import Kind, Type, as_json
 
 BYTES_IN_BATCH = 256 * 1024
-MOST_CELLS = 32_768
+ROWS_BETWEEN_LOOKS = 32
 LEAST_ROWS_FOR_ARROW = 512
 
 
@@ -51,9 +53,14 @@ class ResultWriter:
         self._write = write
         self._is_fixed = columns is not None
         self._names = list(columns or [])
-        self._types = dict.fromkeys(self._names, (Kind.UNKNOWN, 0))
+        # Each with its number in the file. One that holds nothing keeps a column's place.
+        self._types = {
+            Type(Kind.UNKNOWN, name=name): number
+            for number, name in enumerate(self._names)
+        }
         self._cells: list[Any] = []  # Row after row.
-        self._most_cells = 16  # Until their size is known.
+        self._held = 0  # About how many bytes those take.
+        self._next_look = 0
         self._starts = array("Q")
         self._size = 0
         self._put(MAGIC)
@@ -73,18 +80,12 @@ class ResultWriter:
                 cells += row.values()
             elif row is not None:
                 self._add(row)
-            if len(cells) >= self._most_cells:
-                self._flush()
+            if len(cells) > self._next_look:
+                self._look_at_size()
 
     def finish(self) -> None:
         self._flush()
-        kinds, places = zip(*self._types.values()) if self._types else ((), ())
-        footer = [
-            self._starts.tobytes(),
-            bytes(kinds),
-            bytes(places),
-            *map(encode, self._types),
-        ]
+        footer = [self._starts.tobytes(), *map(as_json, self._types)]
         self._put(pack(footer) + WORD.pack(self._size))
 
     @staticmethod
@@ -108,7 +109,7 @@ class ResultWriter:
             )
         elif _frames.is_frame(type(row)):
             for piece in _frames.pieces_of(row):
-                self.add_piece(piece)
+                self._add_piece(piece)
         else:
             raise TypeError(
                 f"the function gave {row!r:.80}, and a row of its result is a dict, a tuple,"
@@ -135,7 +136,7 @@ class ResultWriter:
     def _admit(self, names: list[str]) -> None:
         if len(set(names)) != len(names):
             raise ValueError(f"two columns have one name, among {names}: rename one")
-        if not (new := [name for name in names if name not in self._types]):
+        if not (new := [name for name in names if name not in self._names]):
             return
         if self._is_fixed:
             raise ValueError(
@@ -143,41 +144,75 @@ class ResultWriter:
             )
         self._flush()
         self._names += new
-        self._types.update(dict.fromkeys(new, (Kind.UNKNOWN, 0)))
+        for name in new:
+            self._types[Type(Kind.UNKNOWN, name=name)] = len(self._types)
 
-    def add_piece(self, piece: _frames.Piece) -> None:
+    def add_arrays(self, piece: _frames.Piece) -> None:
+        """Its columns keep their types."""
         self._admit(piece.names)
+        self._flush()
+        self._put_rows(
+            piece.names,
+            0,
+            piece.count,
+            lambda start, end: piece.between(start, end).arrays(),
+        )
+
+    def _add_piece(self, piece: _frames.Piece) -> None:
         if piece.count >= LEAST_ROWS_FOR_ARROW or not piece.count:
-            self._flush()
-            self._put_batch(piece.count, piece.names, piece.texts())
-            return
+            return self.add_arrays(piece)
+        self._admit(piece.names)
         for values in zip(*piece.values()):
             self._add_row(piece.names, values)
+        return None
+
+    def _look_at_size(self) -> None:
+        """Measuring every row would cost more than most functions do, so the last stands for some."""
+        width = len(self._names)
+        size = sum(map(sys.getsizeof, self._cells[-width:]))
+        self._held += size * ROWS_BETWEEN_LOOKS
+        if self._held >= 4 * BYTES_IN_BATCH:
+            self._flush()
+        self._next_look = len(self._cells) + width * min(
+            ROWS_BETWEEN_LOOKS - 1, BYTES_IN_BATCH // size
+        )
 
     def _flush(self) -> None:
-        cells, names = self._cells, self._names
-        if not cells:
-            return
-        before = self._size
-        columns = [
-            text_column(name, cells[i :: len(names)]) for i, name in enumerate(names)
-        ]
-        self._put_batch(len(cells) // len(names), names, columns)
-        self._most_cells = min(
-            len(cells) * BYTES_IN_BATCH // (self._size - before) + 1, MOST_CELLS
-        )
-        cells.clear()
+        cells, names, width = self._cells, self._names, len(self._names)
 
-    def _put_batch(
-        self, count: int, names: list[str], columns: list[TextColumn]
+        def arrays_of(start: int, end: int) -> list[Array]:
+            return [
+                array_of(name, cells[start * width + i : end * width : width])
+                for i, name in enumerate(names)
+            ]
+
+        if cells:
+            self._put_rows(names, 0, len(cells) // width, arrays_of)
+        cells.clear()
+        self._held = self._next_look = 0
+
+    def _put_rows(
+        self,
+        names: list[str],
+        start: int,
+        end: int,
+        arrays_of: Callable[[int, int], list[Array]],
     ) -> None:
-        buffers: list[Buffer] = [WORD.pack(count)]
-        for name, column in zip(names, columns):
-            kind, places = self._types[name]
-            self._types[name] = wider(kind, column.kind), max(places, column.places)
-            buffers += encode(name), column.validity, column.offsets, column.data
+        """A batch that proves too large is halved."""
+        arrays = arrays_of(start, end)
+        buffers = [data for each in arrays for data in each.buffers]
+        if end - start > 1 and sum(map(len, buffers)) > 4 * BYTES_IN_BATCH:
+            del arrays, buffers
+            self._put_rows(names, start, (start + end) // 2, arrays_of)
+            self._put_rows(names, (start + end) // 2, end, arrays_of)
+            return
+        types = (each.type._replace(name=name) for name, each in zip(names, arrays))
+        numbers = array(
+            "I", [self._types.setdefault(own, len(self._types)) for own in types]
+        )
+        head: list[Buffer] = [WORD.pack(end - start), numbers.tobytes()]
         self._starts.append(self._size)
-        self._put(pack(buffers), count)
+        self._put(pack(head + buffers), end - start)
 
     def _put(self, data: bytes, rows: int = 0) -> None:
         self._size += len(data)

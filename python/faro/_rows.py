@@ -42,6 +42,9 @@ class Row:
         try:
             number = self._numbers[column]
         except KeyError:
+            outer, _, inner = column.rpartition(".")
+            if outer.partition(".")[0] in self._numbers:  # As in "geo.city".
+                return (self[outer] or {}).get(inner)
             raise KeyError(
                 f"the row has no column {column!r}, but {', '.join(self._fields)}"
             ) from None

@@ -6,10 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from numbers import Integral
 from typing import Any, Literal, Union
 
-from faro import _exports, _frames, _options
+from faro import _exports, _frames, _options, _query
+from faro._batches import empty_batch
 from faro._functions import Function
+from faro._libraries import is_installed, library
 from faro._plan import Plan
 from faro._rows import Row, RowMaker
 
@@ -51,8 +54,11 @@ def read(
         name: _options.type_name(name, kind) for name, kind in (types or {}).items()
     }
     checked = _options.checked({**options, "types": given or None})
+    plan = Plan(source, _options.listed(() if columns is None else columns), checked)
     return Table(
-        Plan(source, _options.listed(() if columns is None else columns), checked)
+        plan.then(_query.Select(plan.columns, keeps_names=True))
+        if plan.columns
+        else plan
     )
 
 
@@ -73,11 +79,11 @@ class Table:
             raise TypeError(
                 "where takes text such as 'cents > 0'; to filter with a function, use map"
             )
-        return Table(self._plan.then("where", conditions))
+        return Table(self._plan.then(_query.Filter(conditions)))
 
     def select(self, *columns: Columns) -> Table:
         """Only these columns, in this order."""
-        return Table(self._plan.then("select", columns))
+        return Table(self._plan.then(_query.Select(_options.listed(columns))))
 
     def group_by(self, by: Columns, sort: Columns | None = None) -> Table:
         """The same rows in groups, each in order of `sort`, with ties as they came.
@@ -86,16 +92,20 @@ class Table:
         `"time:day"`. With `by=[]` the table is one group. The groups last until `agg`, `apply`,
         `apply_batches` or `map`.
         """
-        plan = self._plan.then(
-            "by",
-            _options.listed(by),
-            sort=_options.listed(() if sort is None else sort),
+        group = _query.Group(
+            _options.listed(by), _options.listed(() if sort is None else sort)
         )
-        return Table(replace(plan, has_tuple_keys=not isinstance(by, (str, int))))
+        return Table(
+            replace(
+                self._plan.then(group), has_tuple_keys=not isinstance(by, (str, int))
+            )
+        )
 
     def top(self, count: int) -> Table:
         """The first rows of each group."""
-        return Table(self._plan.then("top", count))
+        if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
+            raise ValueError(f"top takes a number of rows from 1, not {count!r:.80}")
+        return Table(self._plan.then(_query.Top(int(count))))
 
     def agg(self, *functions: str, **named: str) -> Table:
         """A row for each group, as in `agg("count", total="sum:cents")`.
@@ -105,7 +115,9 @@ class Table:
         """
         if not functions and not named:
             raise TypeError("agg takes functions such as 'count' or total='sum:cents'")
-        return Table(self._plan.then("agg", [functions, named]))
+        return Table(
+            self._plan.then(_query.Aggregate(_options.listed([functions, named])))
+        )
 
     def join(self, other: Any, *, inner: bool = False) -> Table:
         """Each row, with the columns of every row of `other` that has its group's key.
@@ -113,21 +125,15 @@ class Table:
         `other` is a table, or what `read` takes. A row with no match gets None, or with `inner`
         is left out.
         """
-        return Table(self._plan.then("join", _plan_of(other), inner=inner))
+        return Table(self._plan.then(_query.Join(_plan_of(other), False, inner)))
 
     def as_of(
         self, other: Any, *, within: str | float | None = None, inner: bool = False
     ) -> Table:
         """As `join`, but with only the latest such row by the first `sort` column, no older than
         `within`, such as `"15m"`."""
-        return Table(
-            self._plan.then(
-                "as-of",
-                _plan_of(other),
-                within=() if within is None else within,
-                inner=inner,
-            )
-        )
+        age = "" if within is None else str(within)
+        return Table(self._plan.then(_query.Join(_plan_of(other), True, inner, age)))
 
     def apply(
         self,
@@ -154,7 +160,7 @@ class Table:
         """
         if format not in ("arrow", "pandas", "polars"):
             raise ValueError(f"format is 'arrow', 'pandas' or 'polars', not {format!r}")
-        _frames.library("pyarrow" if format == "arrow" else format)
+        library("pyarrow" if format == "arrow" else format)
         return self._calling("apply", "batches", function, columns, format)
 
     def map(
@@ -190,7 +196,7 @@ class Table:
 
     def rows(self, **options: object) -> Iterator[Row]:
         """Runs the job, and gives its rows one by one. Iterating over the table does the same."""
-        _, batches = self._plan.fetch("rows", _options.checked(options))
+        _, batches = self._plan.fetch(_query.Result.ROWS, _options.checked(options))
         maker = RowMaker()
         return chain.from_iterable(
             maker.rows_of(batch)[: batch.count] for batch in batches
@@ -201,31 +207,32 @@ class Table:
 
     def to_pandas(self, **options: object) -> Any:
         """Runs the job, and gives a pandas DataFrame."""
-        _frames.library("pandas")
+        library("pandas")
         return _exports.pandas_frame(
-            *self._plan.fetch("batches", _options.checked(options))
+            *self._plan.fetch(_query.Result.BATCHES, _options.checked(options))
         )
 
     def to_polars(self, **options: object) -> Any:
         """Runs the job, and gives a Polars DataFrame."""
-        _frames.library("polars")
+        library("polars")
         return _exports.polars_frame(
-            *self._plan.fetch("batches", _options.checked(options))
+            *self._plan.fetch(_query.Result.BATCHES, _options.checked(options))
         )
 
     def to_arrow(self, **options: object) -> Any:
         """Runs the job, and gives a pyarrow RecordBatchReader, which holds a batch at a time."""
-        arrow = _frames.library("pyarrow")
-        schema, batches = self._plan.fetch("batches", _options.checked(options))
+        arrow = library("pyarrow")
+        schema, batches = self._plan.fetch(
+            _query.Result.BATCHES, _options.checked(options)
+        )
+        empty = _exports.arrow_batch(empty_batch(schema))
         return arrow.RecordBatchReader.from_batches(
-            _exports.arrow_schema(schema), map(_exports.arrow_batch, batches)
+            empty.schema, map(_exports.arrow_batch, batches)
         )
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
         """Runs the job, for whatever reads Arrow's streams. It needs pyarrow or Polars."""
-        has_only_polars = not _frames.is_installed("pyarrow") and _frames.is_installed(
-            "polars"
-        )
+        has_only_polars = not is_installed("pyarrow") and is_installed("polars")
         return (
             self.to_polars() if has_only_polars else self.to_arrow()
         ).__arrow_c_stream__(requested_schema)
@@ -233,10 +240,7 @@ class Table:
     def __repr__(self) -> str:
         source = self._plan.source
         calls = "".join(
-            f", {operation}"
-            for step in self._plan.steps
-            for operation in step
-            if step[operation]
+            f", {type(operator).__name__.lower()}" for operator in self._plan.operators
         )
         return f"<faro.Table of {', '.join(source) if isinstance(source, list) else 'a frame'}{calls}>"
 
@@ -246,17 +250,17 @@ class Table:
         unit: str,
         function: Callable[..., Any],
         columns: Sequence[str] | None,
-        library: str = "arrow",
+        frames: str = "arrow",
     ) -> Table:
         if not callable(function):
             raise TypeError(f"{operation} takes a function, not {function!r:.80}")
-        if operation == "apply" and not self._plan.grouping:
+        if operation == "apply" and not self._plan.is_grouped():
             raise TypeError(
                 "call group_by first, or for one group of all the rows group_by([])"
             )
         names = None if columns is None else _options.listed(columns)
-        sent = Function(function, names, library, self._plan.has_tuple_keys)
-        return Table(self._plan.then(operation, (sent, unit)))
+        sent = Function(function, names, frames, self._plan.has_tuple_keys)
+        return Table(self._plan.then(_query.Apply(sent, _query.Unit[unit.upper()])))
 
 
 def _plan_of(table: Any) -> Plan:

@@ -1,4 +1,4 @@
-"""The process that calls a function for a worker's tasks. jobs/group/python/interpreter.cc starts it."""
+"""The process that calls a function for a worker's tasks. query/functions/interpreter.cc starts it."""
 
 from __future__ import annotations
 

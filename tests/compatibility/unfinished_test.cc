@@ -1,4 +1,4 @@
-// Jobs that a release's master left unfinished resume, on the code that it captured for them.
+// Jobs that an earlier release's master left unfinished end as failed, and say what to do.
 #include <faro/testing.h>
 #include <gmock/gmock.h>
 
@@ -29,10 +29,7 @@ std::string MovedJournal(std::string_view journal, const fs::path& folder) {
   return moved;
 }
 
-TEST(Release01, ResumesItsUnfinishedJobs) {
-#ifndef __x86_64__
-  GTEST_SKIP() << "the captured code is for x86-64";
-#endif
+TEST(Release01, ItsUnfinishedJobsFailAndSayHowToRunThemAgain) {
   const testing::Sandbox box;
   const fs::path cluster = box.Folder() / "cluster";
   fs::copy(UNFINISHED, cluster, fs::copy_options::recursive);
@@ -48,15 +45,14 @@ TEST(Release01, ResumesItsUnfinishedJobs) {
     EXPECT_EQ(result.status, 0) << result.err;
   };
   expect_success({"cluster", "start", "--owner", std::to_string(::getpid())});
-  expect_success({"job", "wait", "1"});
-  expect_success({"job", "wait", "2"});
+  for (const auto& [job, output] : {std::pair("1", "warmest"), std::pair("2", "years")}) {
+    const testing::CommandResult result = box.Faro({"job", "wait", job, "--cluster", "cluster"});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, ::testing::HasSubstr("left unfinished by another release"));
+    EXPECT_THAT(result.err, ::testing::HasSubstr(std::string("with the output ") + output));
+    EXPECT_FALSE(fs::exists(box.Folder() / output));
+  }
   expect_success({"cluster", "stop"});
-
-  EXPECT_EQ(box.ReadFile("warmest/part-r-00000"),
-            "1991\t23\n1994\t13\n1995\t23\n1995\t20\n1995\t12\n1998\t34\n2004\t18\n2004\t11\n");
-  EXPECT_THAT(box.List("years"), ::testing::ElementsAre("_SUCCESS", "part-00000.gz"));
-  EXPECT_EQ(box.Spawn({"gzip", "-dc", "years/part-00000.gz"}).Wait().out,
-            "      1 1991\t\n      1 1994\t\n      3 1995\t\n      1 1998\t\n      2 2004\t\n");
 }
 
 }  // namespace

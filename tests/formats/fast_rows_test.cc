@@ -103,7 +103,7 @@ class FastRowsTest : public FolderTest {
       for (SourceBatch batch; !(batch = source->Next()).Empty();) {
         for (size_t i = 0; i < batch.rows.count; ++i) {
           std::string& row = rows.emplace_back();
-          for (const raw::Text& cell : batch.rows[i]) row += std::string(cell.View()) + '|';
+          for (const raw::Cell& cell : batch.rows[i]) row += std::string(cell.View()) + '|';
         }
         if (batch.then) rows.push_back("!" + std::string(batch.then->text.KeyBytes()));
       }
@@ -151,7 +151,7 @@ TEST(RowIndex, TakesSoundRowsItselfAndLeavesTheOthers) {
   const Layout layout{"csv", {}, 2, 2, {1}};
   RowIndex index(reader, layout);
   std::array<raw::Record, 4> texts{};
-  std::array<raw::Text, 4> cells{};
+  std::array<raw::Cell, 4> cells{};
   ASSERT_TRUE(reader.Next());
   ASSERT_EQ(index.Take(kEndOfFile, texts, cells.data()), 2);
   EXPECT_EQ(cells[0].View(), "b\"");

@@ -9,11 +9,11 @@ namespace {
 
 using Cells = std::optional<std::vector<std::string>>;
 
-const std::vector<Layout::Field> kFields = {{"a", {.kind = raw::CellKind::kText, .marked = true}},
-                                            {"b", {.kind = raw::CellKind::kJson, .marked = true}},
-                                            {"a.b", {}},
-                                            {"c.a", {}},
-                                            {std::nullopt, {.kind = raw::CellKind::kRow}}};
+const std::vector<Layout::Field> kFields = {{"a", {}, CellKind::kText, CellForm::kJson},
+                                            {"b", {}, CellKind::kJson, CellForm::kJson},
+                                            {"a.b"},
+                                            {"c.a"},
+                                            {std::nullopt, {}, CellKind::kRow}};
 
 std::string AnyOfThese(const std::vector<std::string>& texts) { return texts[Pick(texts.size())]; }
 
@@ -33,7 +33,7 @@ Cells Cut(json::RowCutter& cutter, std::string_view text, bool quickly) {
   raw::ByteBuilder line;
   line.Add(text);
   line.Add('\n');
-  std::vector<raw::Text> cells(kFields.size());
+  std::vector<raw::Cell> cells(kFields.size());
   try {
     if (!quickly) cutter.Cut(line.View().substr(0, text.size()), cells.data());
     if (quickly && !cutter.CutKnown(line.View().substr(0, text.size()), cells.data()))
@@ -43,7 +43,12 @@ Cells Cut(json::RowCutter& cutter, std::string_view text, bool quickly) {
   }
   std::vector<std::string> texts;
   texts.reserve(cells.size());
-  for (const raw::Text& cell : cells) texts.emplace_back(cell.View());
+  for (const Cell& cell : cells) {
+    const bool is_string = cell.kind == CellKind::kText;
+    texts.emplace_back(cell.View()) += is_string                      ? " as text"
+                                       : cell.kind == CellKind::kJson ? " as JSON"
+                                                                      : "";
+  }
   return texts;
 }
 
@@ -64,7 +69,7 @@ TEST(JsonRows, ALineLikeAnEarlierOneTakesTheFastPath) {
   json::RowCutter cutter(kFields);
   ASSERT_TRUE(Cut(cutter, R"({"b": 1, "c": {"a": "x"}})", false));
   const std::string line = R"({"b": "7", "c": {"a": 1e400}})";
-  EXPECT_EQ(Cut(cutter, line, true), Cells({"", std::string("7\0", 2), "", "1e400", line}));
+  EXPECT_EQ(Cut(cutter, line, true), Cells({"", "7 as text", "", "1e400", line}));
 }
 
 }  // namespace

@@ -106,7 +106,14 @@ class Parquet(TableTest):
         found = self.load("o.parquet")
         self.assertEqual(
             list(found.to_pylist()[0].values()),
-            [3, 18, Decimal("12.45"), 6.225, datetime.date(2024, 2, 29), "NA|007|"],
+            [
+                3,
+                18,
+                Decimal("12.45"),
+                6.225,
+                datetime.date(2024, 2, 29),
+                ["NA", "007", None],
+            ],
         )
         self.assertEqual(
             found.schema.types[:4],
@@ -139,7 +146,7 @@ class Parquet(TableTest):
             "t.jsonl",
         )
         self.assertEqual(
-            self.sql("from '@j.parquet'"), [(1, "2", "1", None), (None, "", "x", "[1]")]
+            self.sql("from '@j.parquet'"), [(1, "2", "1", None), (None, "", "x", [1])]
         )
 
     def test_folders_give_their_columns_back(self):
@@ -177,10 +184,11 @@ class Parquet(TableTest):
         self.assertEqual(self.load("o.parquet").schema, EVERY_TYPE.schema)
         self.assert_gives(None, "--agg count", "count\n0\n")
 
-    def test_a_nested_column_is_refused_by_name_only_if_it_is_wanted(self):
-        self.store(pa.table({"s": [{"x": 1, "y": 2}], "l": [[1]], "a": [7]}))
-        self.assert_refuses(None, "--select a,l", "column l", "list")
-        self.assert_gives(None, "--select a", "a\n7\n")
+    def test_nested_columns_as_text(self):
+        lists = [["a|b", None, "\\"], []]
+        self.store(pa.table({"s": [{"x": 1, "y": 2}, None], "l": lists, "a": [7, 8]}))
+        self.assert_gives(None, "", "l,a,s.x,s.y\na\\|b||\\\\,7,1,2\n,8,,\n")
+        self.assert_gives(None, "--where a=7 --select s", 's\n"{""x"":1,""y"":2}"\n')
 
     def test_an_error_and_an_explanation_count_rows(self):
         self.store(

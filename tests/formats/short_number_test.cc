@@ -92,7 +92,7 @@ TEST_F(ShortNumberTest, ADecimalHasTheValueThePlacesAndTheKeyThatTheGeneralReade
 
 TEST_F(ShortNumberTest, AColumnGivesWhatItsCellsDoAtEveryInstructionSet) {
   std::vector<std::string> texts(5000);
-  std::vector<raw::Text> cells;
+  std::vector<raw::Cell> cells;
   for (std::string& text : texts) {
     text = AnyDecimal();
     const size_t size = text.size();

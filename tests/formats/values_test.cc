@@ -37,7 +37,7 @@ std::string Key(ColumnType type, std::string_view cell, bool descending = false)
   raw::ByteBuilder key;
   raw::ByteBuilder padded;
   padded.Add(cell);
-  CellReader().AddSortKey(column, descending, padded.View(), key);
+  CellReader().AddSortKey(column, descending, Cell::Of(padded.View()), key);
   return std::string(key.View());
 }
 

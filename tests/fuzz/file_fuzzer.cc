@@ -47,7 +47,7 @@ std::vector<std::string> ReadInSplits(const TablePlan& plan, const std::string& 
     for (SourceBatch batch; !(batch = source->Next()).Empty();) {
       for (size_t i = 0; i < batch.rows.count; ++i) {
         std::string& row = rows.emplace_back();
-        for (const raw::Text& cell : batch.rows[i]) row.append(cell.View()).push_back('|');
+        for (const raw::Cell& cell : batch.rows[i]) row.append(cell.View()).push_back('|');
       }
       if (batch.then) rows.emplace_back(batch.then->error.what());
     }
@@ -56,18 +56,19 @@ std::vector<std::string> ReadInSplits(const TablePlan& plan, const std::string& 
 }
 
 void CheckFile(const std::string& path, uint64_t size, uint64_t split, const TableOptions& options,
-               const std::string& output) {
+               raw::RowShape shape) {
   TablePlan plan;
   std::vector<std::string> whole;
   try {
-    TablePlanner planner({{path, "fuzzed"}}, {output}, plan);
+    TablePlanner planner({{path, "fuzzed"}}, false, plan);
+    planner.Open({}, options);
     std::vector<raw::ColumnRequest> requests;
-    for (const uint32_t index : planner.Open({.whole = true}, options).whole) {
+    const auto [indexes, info] = planner.WholeRow(0, shape);
+    for (const uint32_t index : indexes) {
       requests.push_back({.index = index,
                           .guess = raw::ColumnRequest::Guess::kAny,
                           .spelling = "--sort",
-                          .marked = true,
-                          .written = true});
+                          .typing = raw::ColumnRequest::Typing::kStored});
     }
     if (split % 4 == 0 && !requests.empty()) {
       requests.push_back({.index = requests.back().index,
@@ -76,7 +77,7 @@ void CheckFile(const std::string& path, uint64_t size, uint64_t split, const Tab
                           .time_zone = "Europe/Oslo",
                           .test = {raw::CellTest::Operator::kAtLeast, "2000-01-01"}});
     }
-    planner.Choose(0, requests, true);
+    planner.Choose(0, requests, {}, true);
     whole = ReadInSplits(plan, path, size, size);
   } catch (const Error&) {
     return;
@@ -97,12 +98,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   TableOptions options{
       .header = input.ConsumeBool(), .ragged = input.ConsumeBool(), .memory = kLeastMemory};
   if (input.ConsumeBool()) options.time_formats = {"%d %b %y %Z", "%s.%f"};
-  const std::string output = input.ConsumeBool() ? "jsonl" : "csv";
+  const auto shape = static_cast<raw::RowShape>(input.ConsumeIntegralInRange(0, 2));
   const std::string bytes = start + input.ConsumeRemainingBytesAsString();
   Require(::ftruncate(kFile, 0) == 0 &&
               ::pwrite(kFile, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
           "the file is stored");
-  CheckFile("/proc/self/fd/" + std::to_string(kFile), bytes.size(), split, options, output);
+  CheckFile("/proc/self/fd/" + std::to_string(kFile), bytes.size(), split, options, shape);
   return 0;
 }
 

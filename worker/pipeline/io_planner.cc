@@ -1,28 +1,27 @@
 #include "worker/pipeline/io_planner.h"
 
 #include <faro/raw/bytes.h>
+#include <fmt/format.h>
 
 #include "common/connections/frame.h"
+#include "common/errors/stated_limits.h"
 #include "common/files/object_url.h"
 #include "common/protocol/input_file.h"
-#include "formats/tables/folder_columns.h"
+#include "common/text/text.h"
+#include "formats/tables/partition_columns.h"
 
 namespace faro {
 
 IoPlanner::IoPlanner(const proto::TaskSpec& task, IoPlan& plan, TaskInput& input)
     : task_(task), spec_(task.spec()), plan_(plan), input_(input) {
-  // A job of release 0.1 cannot ask for these, and has them in its spec.
-  plan_.input = {spec_.job_cuts_input(), spec_.uncut_size(), spec_.separate_files()};
-  asked_output_.plain_part_names = spec_.plain_part_names();
-  asked_output_.lazy = spec_.lazy_output();
   plan_.is_surely_text = !spec_.input_format().empty();
   plan_.strict = spec_.strict();
-  if (plan_.input.plan_reads_all) input_.Use(WholeInput());
 }
 
 std::string IoPlanner::Serve(detail::Service service, std::string_view argument) {
   using raw::Decode;
   using raw::Encode;
+  using Requests = std::vector<raw::ColumnRequest>;
   switch (service) {
     case detail::Service::kSetInput:
       plan_.input = Decode<raw::InputOptions>(argument);
@@ -31,9 +30,18 @@ std::string IoPlanner::Serve(detail::Service service, std::string_view argument)
     case detail::Service::kSetOutput:
       asked_output_ = Decode<raw::OutputOptions>(argument);
       break;
+    case detail::Service::kSetSteps:
+      steps_ = Decode<uint32_t>(argument);
+      break;
+    case detail::Service::kDescribeOutput: {
+      const OutputPlan output =
+          PlanOutput(Decode<raw::OutputOptions>(argument), OutputFlagsOf(true));
+      const TableFormat* const format = FindTableFormat(output.options.format);
+      return Encode(format != nullptr ? raw::OutputTraits{format->keeps_types, format->holds_rows}
+                                      : raw::OutputTraits());
+    }
     case detail::Service::kOpenTable: {
       const auto choice = Decode<raw::TableChoice>(argument);
-      if (!choice.label.empty()) labels_.insert(choice.label);
       return Encode(Tables().Open(choice, OptionsFor(choice)));
     }
     case detail::Service::kFindColumn: {
@@ -45,10 +53,18 @@ std::string IoPlanner::Serve(detail::Service service, std::string_view argument)
           Decode<std::tuple<uint32_t, std::string_view, std::string_view>>(argument);
       return Encode(Tables().Require(table, name, purpose));
     }
+    case detail::Service::kWholeRow: {
+      const auto [table, shape] = Decode<std::tuple<uint32_t, raw::RowShape>>(argument);
+      return Encode(Tables().WholeRow(table, shape));
+    }
+    case detail::Service::kInferColumns: {
+      const auto [table, requests] = Decode<std::tuple<uint32_t, Requests>>(argument);
+      return Encode(Tables().Infer(table, requests));
+    }
     case detail::Service::kChooseColumns: {
-      const auto [table, requests, whole] =
-          Decode<std::tuple<uint32_t, std::vector<raw::ColumnRequest>, bool>>(argument);
-      return Encode(Tables().Choose(table, requests, whole));
+      const auto [table, requests, settled, whole] =
+          Decode<std::tuple<uint32_t, Requests, std::vector<raw::Column>, bool>>(argument);
+      return Encode(Tables().Choose(table, requests, settled, whole));
     }
   }
   return {};
@@ -77,6 +93,7 @@ TableOptions IoPlanner::TableFlags() const {
                        .nulls = {flags.nulls().begin(), flags.nulls().end()},
                        .time_formats = {flags.time_formats().begin(), flags.time_formats().end()},
                        .century = flags.century(),
+                       .input_zone = flags.input_zone(),
                        .memory = task_.memory()};
   if (options.format == "text") options.format = "csv";
   if (!flags.escape().empty()) options.escape = flags.escape()[0];
@@ -96,8 +113,6 @@ TableOptions IoPlanner::TableFlags() const {
 // What the user said of how files are laid out is about the job's own input.
 TableOptions IoPlanner::OptionsFor(const raw::TableChoice& choice) const {
   TableOptions options = TableFlags();
-  options.is_one_of_several = task_.step() != 0 || !choice.label.empty() ||
-                              choice.destination != raw::TableChoice::Destination::kOutput;
   if (task_.step() == 0 && choice.label.empty()) return options;
   options.format.clear();
   options.delimiter.reset();
@@ -111,6 +126,8 @@ TableOptions IoPlanner::OptionsFor(const raw::TableChoice& choice) const {
   options.comment = "";
   options.escape = '"';
   options.ragged = false;
+  // A function's results have types, and none of its values is the input's way to write a null.
+  if (fed.format.empty()) options.nulls.clear();
   if (!fed.command.empty() || fed.format.empty()) return options;
   options.format = fed.format;
   options.header = !fed.headings.empty();
@@ -148,10 +165,7 @@ TablePlanner& IoPlanner::Tables() {
                      FoldersInRows(slice.file().path()), slice.file().label()});
   }
 
-  return tables_.emplace(
-      std::move(files),
-      TablePlanner::Output{FormatByFlags(OutputFlagsOf(true)), spec_.output_is_printed()},
-      plan_.tables);
+  return tables_.emplace(std::move(files), spec_.output_is_printed(), plan_.tables);
 }
 
 void IoPlanner::FindCutoff(proto::TaskResult& result) {
@@ -177,7 +191,13 @@ void IoPlanner::FindCutoff(proto::TaskResult& result) {
   }
 }
 
-void IoPlanner::Finish(bool is_last_step, proto::TaskResult& result) {
+void IoPlanner::Finish(proto::TaskResult& result) {
+  if (steps_) result.set_steps(*steps_);
+  if (result.steps() > kMaxSteps) {
+    throw UsageError(fmt::format("the job has {}, and the limit is {}",
+                                 Plural(result.steps(), "step"), kMaxSteps));
+  }
+  const bool is_last_step = task_.step() + 1 >= result.steps();
   if (task_.step() == 0 && !tables_ && spec_.table_flags().ByteSizeLong() != 0) {
     throw UsageError("this job reads lines, so the options for tables would have no effect",
                      "leave them out, or give its mapper faro::Columns");
@@ -189,16 +209,19 @@ void IoPlanner::Finish(bool is_last_step, proto::TaskResult& result) {
   plan_.output = PlanOutput(asked_output_, feeds ? OutputFlags() : OutputFlagsOf(is_last_step));
   plan_.output.one_file = spec_.one_file() && !feeds;
   plan_.output.command_folder = spec_.client_folder();
-  plan_.output.suffix += spec_.part_suffix();
 
   result.set_io_plan(raw::Encode(plan_));
   result.set_collects(plan_.input.collector != raw::Collector::kSort);
-  result.mutable_labels()->Add(labels_.begin(), labels_.end());
+  if (plan_.input.has_one_group) result.set_reducers(std::min(result.reducers(), 1));
   if (plan_.input.skips_shuffle) result.set_reducers(0);
   result.set_uncut_size(plan_.input.uncut_size);
   result.set_separate_files(plan_.input.separate_files);
-  if (tables_)
-    result.mutable_notes()->Add(tables_->Found().notes.begin(), tables_->Found().notes.end());
+  if (!tables_) return;
+  // A later step that opens a table of its own may yet have a use for the options.
+  findings_ = tables_->Conclude(task_.step() == 0 && !(feeds && asked_output_.types.empty()) &&
+                                asked_output_.command.empty());
+  result.mutable_notes()->Add(findings_.notes.begin(), findings_.notes.end());
+  for (const std::string& label : tables_->ChosenLabels()) result.add_labels(label);
 }
 
 }  // namespace faro

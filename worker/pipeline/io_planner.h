@@ -15,11 +15,9 @@ class IoPlanner {
   // The argument and the result are as detail::Service says.
   std::string Serve(detail::Service service, std::string_view argument);
 
-  // Once the job has planned.
-  void Finish(bool is_last_step, proto::TaskResult& result);
-  std::vector<Doubt> Doubts() const {
-    return tables_ ? tables_->Found().doubts : std::vector<Doubt>();
-  }
+  // Once the job has planned. The result has its steps and its reducers, which this may change.
+  void Finish(proto::TaskResult& result);
+  const std::vector<InferenceWarning>& Doubts() const { return findings_.doubts; }
 
  private:
   const Slices& WholeInput();
@@ -37,7 +35,8 @@ class IoPlanner {
   raw::OutputOptions asked_output_;
   std::optional<Slices> whole_input_;
   std::optional<TablePlanner> tables_;
-  std::set<std::string> labels_;  // That the job has opened.
+  std::optional<uint32_t> steps_;
+  Findings findings_;
 };
 
 }  // namespace faro

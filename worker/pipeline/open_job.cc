@@ -127,7 +127,7 @@ const detail::JobEntry& LoadJob(const fs::path& library) {
     throw FatalError("the file defines no job",
                      "add FARO_JOB(\"name\") { return faro::Job<Key, Value>().Map(...); }");
   }
-  if (entry->abi_version < detail::kOldestAbiVersion || entry->abi_version > detail::kAbiVersion) {
+  if (entry->abi_version != detail::kAbiVersion) {
     throw FatalError("the job was built for another release of Faro",
                      "build it again, or give its .cc file as the job");
   }

@@ -39,16 +39,12 @@ int ChooseReducers(const proto::TaskSpec& task, const raw::StepTraits& traits, b
 }
 
 void Plan(OpenJob& job, TaskHost& host, proto::TaskResult& result) {
-  if (job.Steps() > kMaxSteps) {
-    throw UsageError(
-        fmt::format("the job has {}, and the limit is {}", Plural(job.Steps(), "step"), kMaxSteps));
-  }
   const bool is_last_step = host.Task().step() + 1 == job.Steps();
   result.set_steps(job.Steps());
   result.set_reducers(ChooseReducers(host.Task(), job.Traits(), is_last_step));
   host.SetReducers(result.reducers());
   job.Plan();
-  host.FinishPlan(is_last_step);
+  host.FinishPlan();
 }
 
 // For the job page. Whoever fetches a segment verifies its index entry.
@@ -147,10 +143,6 @@ void Reduce(OpenJob& job, TaskHost& host, const TaskResources& resources) {
 void MapOrReduce(OpenJob& job, TaskHost& host, const TaskResources& resources,
                  proto::TaskResult& result) {
   const proto::TaskSpec& task = host.Task();
-  if (host.Api().writes_cells && resources.job.abi_version == detail::kOldestAbiVersion) {
-    throw UsageError("the job was built for release 0.1, which wrote no tables",
-                     "build it again, or give its .cc file as the job");
-  }
   std::optional<OpenJob> next_step;
   std::optional<Tracer> tracer;
   if (task.has_trace()) {

@@ -103,10 +103,6 @@ detail::HostApi TaskHost::MakeApi() {
   api.offset_of = [](void* self, const char* line) {
     return static_cast<TaskHost*>(self)->input_.OffsetOf(line);
   };
-  api.read_bytes = [](void* self, uint64_t offset, char* buffer, size_t* size) {
-    return Call(self,
-                [&](TaskHost& host) { *size = host.input_.ReadBytes(offset, {buffer, *size}); });
-  };
   api.cut = [](void* self, uint64_t begin, uint64_t end) {
     return Call(self, [&](TaskHost& host) { host.Cut(begin, end); });
   };
@@ -148,8 +144,8 @@ detail::HostApi TaskHost::MakeApi() {
     Call(self, [&](TaskHost& host) { throw host.ErrorFor(*failure); });
   };
   if (!task_.has_trace()) return api;
-  api.mark = [](void* self, detail::Milestone what, Text record, uint64_t offset) {
-    return Call(self, [&](TaskHost& host) { host.tracer_->Mark(what, record.View(), offset); });
+  api.mark = [](void* self, detail::Milestone what) {
+    return Call(self, [&](TaskHost& host) { host.tracer_->Mark(what); });
   };
   return api;
 }
@@ -169,7 +165,8 @@ raw::Rows TaskHost::Read(InputForm form) {
     if (unread_.then) Refuse(*unread_.then);
     unread_ = input_.Read(form);
     if (!planner_)
-      std::ranges::for_each(unread_.doubts, [this](const Doubt& doubt) { RaiseDoubt(doubt); });
+      std::ranges::for_each(unread_.doubts,
+                            [this](const InferenceWarning& doubt) { RaiseDoubt(doubt); });
     if (!unread_.Empty()) continue;
     if (traces_lines) tracer_->InputEnded();
     return {};
@@ -179,8 +176,8 @@ raw::Rows TaskHost::Read(InputForm form) {
   rows = {rows.texts + 1, rows.cells + rows.width, rows.count - 1, rows.width};
   std::string text(one.texts->KeyBytes());
   // Parquet's rows have none.
-  for (size_t i = 0; one.texts->key_size == 0 && i < one.width; ++i)
-    text.append(i == 0 ? "" : "\t").append(one.cells[i].View());
+  if (text.empty() && one.width != 0)
+    text = RowAsText(io_plan_.tables, input_.CurrentSlice()->file_number(), one[0]);
   tracer_->Read(text, input_.OffsetOf(one.texts->data));
   return one;
 }
@@ -200,10 +197,10 @@ void TaskHost::Serve(detail::Service service, std::string_view argument) {
   answer_ = planner_->Serve(service, argument);
 }
 
-void TaskHost::FinishPlan(bool is_last_step) {
+void TaskHost::FinishPlan() {
   const ScopedValue waiting(vitals_.waiting, true);
-  planner_->Finish(is_last_step, result_);
-  for (const Doubt& doubt : planner_->Doubts()) RaiseDoubt(doubt);
+  planner_->Finish(result_);
+  for (const InferenceWarning& doubt : planner_->Doubts()) RaiseDoubt(doubt);
 }
 
 void TaskHost::Report(proto::Warning finding) {
@@ -344,7 +341,7 @@ void TaskHost::Print(std::string_view text) {
   printed.set_omitted_bytes(printed.omitted_bytes() + text.size() - kept);
 }
 
-void TaskHost::RaiseDoubt(const Doubt& doubt) {
+void TaskHost::RaiseDoubt(const InferenceWarning& doubt) {
   if (io_plan_.strict) {
     const Error error =
         FatalError("--strict refuses a doubtful guess: " + doubt.message, doubt.fix);
@@ -388,7 +385,6 @@ ProblemError TaskHost::ErrorFor(const detail::Failure& failure) const {
     case detail::FailureKind::kTransient:
       return AtCurrentLine(as_worded(Error::Kind::kTransient));
     case detail::FailureKind::kBadRecord:
-    case detail::FailureKind::kContract:
     case detail::FailureKind::kFatal:
       return AtCurrentLine(as_worded(Error::Kind::kFatal));
     case detail::FailureKind::kException:

@@ -50,7 +50,7 @@ class TaskHost {
   void FinishOutput();
 
   // After a planning task's.
-  void FinishPlan(bool is_last_step);
+  void FinishPlan();
 
   // Runs `work` at the C interface: what it throws is kept for Expect, and becomes false. After one
   // failure every call fails, so a job cannot carry on past it.
@@ -84,7 +84,7 @@ class TaskHost {
   void Count(std::string_view group, std::string_view name, int64_t amount);
   void Warn(std::string_view code, std::string_view message, std::string_view evidence);
   void Print(std::string_view text);
-  void RaiseDoubt(const Doubt& doubt);
+  void RaiseDoubt(const InferenceWarning& doubt);
   void SkipLine(std::string_view reason);
   ProblemError ErrorFor(const detail::Failure& failure) const;
 

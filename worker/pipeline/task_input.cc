@@ -32,7 +32,6 @@ void TaskInput::Use(const Slices& slices) {
 raw::InputInfo TaskInput::NextSlice() {
   vitals_.pulse.line = nullptr;
   source_.reset();
-  bytes_.reset();
   if (const proto::Slice* finished = std::exchange(slice_, nullptr)) {
     HoldToVersion(finished->file());
     tally_.set_input_bytes(tally_.input_bytes() + StoredSize(*finished));
@@ -77,17 +76,6 @@ SourceBatch TaskInput::Read(InputForm form) {
   tally_.set_input_records(tally_.input_records() + batch.rows.count + batch.filtered +
                            (batch.then ? 1 : 0));
   return batch;
-}
-
-size_t TaskInput::ReadBytes(uint64_t offset, std::span<char> buffer) {
-  if (slice_ == nullptr) return 0;
-  const ScopedValue waiting(vitals_.waiting, true);
-  if (!bytes_ || offset != next_byte_)
-    bytes_.emplace(slice_->file().path(), offset, task_.memory());
-  const size_t got = bytes_->Read(buffer);
-  next_byte_ = offset + got;
-  Show({buffer.data(), offset, next_byte_, bytes_->StoredOffset()});
-  return got;
 }
 
 uint64_t TaskInput::OffsetOf(const char* line) const {

@@ -26,7 +26,6 @@ class TaskInput {
   // raw::Host and HostApi give the contracts of these.
   raw::InputInfo NextSlice();
   SourceBatch Read(InputForm form);
-  size_t ReadBytes(uint64_t offset, std::span<char> buffer);
   uint64_t OffsetOf(const char* line) const;
 
   // If not, it reads the records of the step before.
@@ -53,8 +52,6 @@ class TaskInput {
   int next_slice_ = 0;
   const proto::Slice* slice_ = nullptr;
   std::unique_ptr<Source> source_;
-  std::optional<InputStream> bytes_;
-  uint64_t next_byte_ = 0;
 };
 
 }  // namespace faro

@@ -114,8 +114,7 @@ void Tracer::Read(std::string_view line, uint64_t offset) { Write(Event::READ, l
 void Tracer::InputEnded() { Write(Event::INPUT_ENDED); }
 void Tracer::Skipped(std::string_view reason) { Write(Event::SKIPPED, reason); }
 
-void Tracer::Mark(detail::Milestone what, std::string_view record, uint64_t offset) {
-  if (what == detail::Milestone::kInputRecord) Read(record, offset);
+void Tracer::Mark(detail::Milestone what) {
   if (what == detail::Milestone::kCallBegins) Write(Event::CALL_BEGAN);
   if (what == detail::Milestone::kCallEnds) Write(Event::CALL_ENDED);
 }

@@ -23,7 +23,7 @@ class Tracer final : public KeyOrder, private raw::RecordStream {
   void Opened(std::string_view path);
   void Read(std::string_view line, uint64_t offset);
   void InputEnded();
-  void Mark(detail::Milestone what, std::string_view record, uint64_t offset);
+  void Mark(detail::Milestone what);
   void Skipped(std::string_view reason);
   void Emitted(raw::Records records, const uint16_t* partitions);
   void Sorted(raw::Records records, uint32_t partition, bool to_combine);

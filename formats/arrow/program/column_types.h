@@ -2,22 +2,25 @@
 #pragma once
 
 #include "formats/arrow/program/conversation.h"
+#include "formats/columns/types.h"
 
 namespace faro::arrow_program {
 
 using Type = std::shared_ptr<arrow::DataType>;
 
-// Its `stored` gives the type back. The kind is unknown for one that cells cannot hold, such as a
-// list.
-raw::CellType CellTypeOf(Type type);
-Type ArrowTypeOf(const raw::CellType& type);
+// Of its array, with its name. ArrowFieldOf gives it back.
+CellType ColumnTypeOf(const arrow::Field& field);
 
-inline bool IsUuid(const arrow::DataType& type) {
-  return type.id() == arrow::Type::EXTENSION &&
-         static_cast<const arrow::ExtensionType&>(type).extension_name() == "arrow.uuid";
-}
+std::shared_ptr<arrow::Field> ArrowFieldOf(const CellType& column);
 
-// The decimal places of a second.
-inline int PlacesOf(arrow::TimeUnit::type unit) { return 3 * static_cast<int>(unit); }
+// The one layout in which Faro takes and gives such values: offsets of 32 bits, and no views,
+// dictionaries or extensions.
+Type PlainTypeOf(const CellType& type);
+
+// What lies under any extension or dictionary.
+Type WithoutEncoding(Type type);
+
+// Arrow has no type for Parquet's intervals, so a field of them has this key in its metadata.
+inline constexpr const char* kIntervalKey = "faro.interval";
 
 }  // namespace faro::arrow_program

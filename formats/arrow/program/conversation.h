@@ -37,11 +37,12 @@ class Conversation {
  public:
   virtual ~Conversation() = default;
 
+  virtual std::string Opening() const { return {}; }  // The reply to the call that begins it.
   virtual std::string_view More(std::string_view request) = 0;
   virtual std::string_view Finish() { return {}; }
 };
 
-protocol::Description Describe(const protocol::Reading& reading);
+std::vector<raw::CellType> Describe(const protocol::Reading& reading);
 std::vector<protocol::Bounds> FindBounds(const protocol::Reading& reading);
 std::unique_ptr<Conversation> BeginReading(const protocol::Reading& reading);
 std::unique_ptr<Conversation> BeginWriting(const protocol::Writing& writing);

@@ -34,6 +34,7 @@ class Server {
     if (code == Code::kBounds) Call(FindBounds, request);
     if (code == Code::kRead) conversation_ = BeginReading(raw::Decode<protocol::Reading>(request));
     if (code == Code::kWrite) conversation_ = BeginWriting(raw::Decode<protocol::Writing>(request));
+    if (conversation_) reply_ = conversation_->Opening();
     if (code == Code::kJoin) Join(raw::Decode<protocol::Joining>(request));
     AnswerForS3(code, request);
     return reply_;

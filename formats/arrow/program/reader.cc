@@ -1,4 +1,5 @@
 // Reads the row groups of a range of a Parquet file, a batch at a time.
+#include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
 #include <arrow/io/file.h>
 #include <arrow/scalar.h>
@@ -8,11 +9,11 @@
 #include <parquet/statistics.h>
 
 #include <filesystem>
+#include <set>
 
 #include "common/errors/stated_limits.h"
 #include "common/files/object_url.h"
-#include "formats/arrow/program/cell_texts.h"
-#include "formats/arrow/program/column_types.h"
+#include "formats/arrow/program/arrays.h"
 #include "formats/arrow/program/object_file.h"
 
 namespace faro::arrow_program {
@@ -30,10 +31,11 @@ int64_t PageMemory(uint64_t memory) {
 
 // Of each column. A request to S3 costs as much as megabytes do.
 int64_t BufferSize(const protocol::Reading& reading) {
-  constexpr int64_t kSmallest = 64 * kKiB;
-  if (!IsObjectUrl(reading.file.url)) return kSmallest;
+  const int64_t most = !IsObjectUrl(reading.file.url) ? 64 * kKiB
+                       : reading.is_glimpse           ? 256 * kKiB
+                                                      : 8 * kMiB;
   return std::clamp<int64_t>(PageMemory(reading.memory) / 4 / (std::ssize(reading.columns) + 1),
-                             kSmallest, reading.is_glimpse ? 256 * kKiB : 8 * kMiB);
+                             kKiB, most);
 }
 
 std::shared_ptr<arrow::io::RandomAccessFile> OpenFile(const objects::Object& file,
@@ -47,6 +49,12 @@ Error TooLarge(const protocol::Reading& reading) {
                     "raise --memory, or select fewer columns");
 }
 
+bool LacksMemory(const std::exception& failure) {
+  const auto* const of_arrow = dynamic_cast<const ArrowFailure*>(&failure);
+  return (of_arrow != nullptr && of_arrow->lacks_memory) ||
+         std::string_view(failure.what()).find("Out of memory") != std::string_view::npos;
+}
+
 // Words the faults of `work` as those of the file.
 auto InFile(const protocol::Reading& reading, auto work) try {
   return work();
@@ -54,21 +62,16 @@ auto InFile(const protocol::Reading& reading, auto work) try {
   throw;
 } catch (const std::exception& failure) {
   if (const auto cause = std::exchange(ObjectFile::LastError(), std::nullopt)) throw Error(*cause);
-  const auto* const of_arrow = dynamic_cast<const ArrowFailure*>(&failure);
-  const bool lacks_memory =
-      (of_arrow != nullptr && of_arrow->lacks_memory) ||
-      std::string_view(failure.what()).find("Out of memory") != std::string_view::npos;
-  if (lacks_memory) throw TooLarge(reading);
+  if (LacksMemory(failure)) throw TooLarge(reading);
   throw FatalError(
       "the Parquet file " + reading.file.url + " is truncated or damaged: " + failure.what(),
       "get the file again");
 }
 
-std::string AsCell(const arrow::Scalar& value) {
-  raw::ByteBuilder cell;
-  cell.Add(std::string(sizeof(uint32_t), '\0'));
-  AddCellTexts(*Checked(arrow::MakeArrayFromScalar(value, 1)), true, SIZE_MAX, cell, 0);
-  return std::string(cell.View().substr(sizeof(uint32_t)));
+// NOLINTNEXTLINE(misc-no-recursion): a schema is a tree.
+void AddLeaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
+  if (field.is_leaf()) leaves.push_back(field.column_index);
+  for (const parquet::arrow::SchemaField& child : field.children) AddLeaves(child, leaves);
 }
 
 class Reader final : public Conversation {
@@ -94,51 +97,92 @@ class Reader final : public Conversation {
     Check(file_->GetSchema(&schema_));
   }
 
-  protocol::Description Describe() const {
-    protocol::Description description{schema_->field_names()};
-    for (const auto& field : schema_->fields())
-      description.types.push_back(CellTypeOf(field->type()));
-    return description;
+  std::vector<CellType> Describe() {
+    std::vector<CellType> types;
+    for (uint32_t column = 0; std::cmp_less(column, schema_->num_fields()); ++column) {
+      CellType& type = types.emplace_back(TypeOf(column));
+      const auto* const dictionary =
+          dynamic_cast<const arrow::DictionaryType*>(schema_->fields()[column]->type().get());
+      type.is_ordered =
+          dictionary != nullptr && dictionary->ordered() && type.kind == CellKind::kText;
+      if (type.is_ordered) type.categories = CategoriesOf(Leaf(column));
+    }
+    return types;
   }
 
   void Begin() {
     for (const uint32_t column : reading_.columns) {
-      const arrow::Field& field = *schema_->fields().at(column);
-      if (CellTypeOf(field.type()).kind == raw::CellKind::kUnknown) {
-        throw FatalError("column " + field.name() + " of " + reading_.file.url + " is a " +
-                             field.type()->ToString() + ", which Faro does not read",
-                         "choose the other columns with --select");
-      }
-      leaves_.push_back(file_->manifest().schema_fields.at(column).column_index);
+      types_.push_back(TypeOf(column));
+      AddLeaves(file_->manifest().schema_fields.at(column), leaves_);
     }
-    read_leaves_ = leaves_;
-    std::ranges::sort(read_leaves_);
-    read_leaves_.erase(std::unique(read_leaves_.begin(), read_leaves_.end()), read_leaves_.end());
     reading_.is_glimpse ? ChooseGlimpse() : ChooseGroups();
   }
 
-  std::vector<protocol::Bounds> Bounds() const {
+  std::vector<protocol::Bounds> Bounds() {
     std::vector<protocol::Bounds> bounds;
     for (const int group : groups_) {
-      for (uint32_t i = 0; i < leaves_.size(); ++i) {
-        const auto statistics = metadata_->RowGroup(group)->ColumnChunk(leaves_[i])->statistics();
+      for (uint32_t i = 0; i < types_.size(); ++i) {
+        if (!HasBinaryCells(types_[i].kind) && types_[i].kind != CellKind::kText) continue;
+        const auto statistics =
+            metadata_->RowGroup(group)->ColumnChunk(Leaf(reading_.columns[i]))->statistics();
         std::shared_ptr<arrow::Scalar> least;
         std::shared_ptr<arrow::Scalar> most;
-        if (statistics && statistics->HasMinMax() &&
-            parquet::arrow::StatisticsAsScalars(*statistics, &least, &most).ok() &&
-            CellTypeOf(least->type).kind ==
-                CellTypeOf(schema_->fields().at(reading_.columns[i])->type()).kind)
-          bounds.push_back({static_cast<uint32_t>(group), i, AsCell(*least), AsCell(*most)});
+        if (!statistics || !statistics->HasMinMax() ||
+            !parquet::arrow::StatisticsAsScalars(*statistics, &least, &most).ok() ||
+            !least->type->Equals(PlainTypeOf(types_[i])))
+          continue;
+        ArrayExporter both(&pool_);
+        both.Add(Checked(arrow::Concatenate({Checked(arrow::MakeArrayFromScalar(*least, 1)),
+                                             Checked(arrow::MakeArrayFromScalar(*most, 1))})),
+                 types_[i]);
+        packet_.Clear();
+        batches::AddPacket(both.buffers, packet_);
+        bounds.push_back({static_cast<uint32_t>(group), i, types_[i], std::string(packet_.View())});
+        bounds.back().type.arrow_field.clear();
       }
     }
     return bounds;
   }
+
+  std::string Opening() const override { return raw::Encode(types_); }
 
   std::string_view More(std::string_view /*request*/) override {
     return InFile(reading_, [this] { return NextBatch(); });
   }
 
  private:
+  // Negative for a nested column.
+  int Leaf(uint32_t column) const {
+    return file_->manifest().schema_fields.at(column).column_index;
+  }
+
+  CellType TypeOf(uint32_t column) const {
+    const arrow::Field& field = *schema_->fields().at(column);
+    const bool is_interval =
+        Leaf(column) >= 0 &&
+        metadata_->schema()->Column(Leaf(column))->logical_type()->is_interval();
+    return ColumnTypeOf(
+        is_interval ? *field.WithMetadata(arrow::key_value_metadata({kIntervalKey}, {""})) : field);
+  }
+
+  // Each row group has its writer's dictionary, in order.
+  std::vector<std::string> CategoriesOf(int leaf) {
+    std::vector<std::string> categories;
+    std::set<std::string, std::less<>> known;
+    file_->set_batch_size(1);
+    for (int group = 0; group < metadata_->num_row_groups(); ++group) {
+      const auto batch = Checked(Checked(file_->GetRecordBatchReader({group}, {leaf}))->Next());
+      if (!batch) continue;
+      const Array values =
+          static_cast<const arrow::DictionaryArray&>(*batch->column(0)).dictionary();
+      for (int64_t i = 0; i < values->length(); ++i) {
+        std::string category = Checked(values->GetScalar(i))->ToString();
+        if (known.insert(category).second) categories.push_back(std::move(category));
+      }
+    }
+    return categories;
+  }
+
   uint64_t OffsetOf(int group) const {
     const auto row_group = metadata_->RowGroup(group);
     if (row_group->num_columns() == 0) return 0;
@@ -166,50 +210,77 @@ class Reader final : public Conversation {
 
   bool NextGroup() {
     if (groups_.empty()) return false;
-    const int group = groups_.back();
+    group_ = groups_.back();
     groups_.pop_back();
-    const auto row_group = metadata_->RowGroup(group);
+    const auto row_group = metadata_->RowGroup(group_);
     int64_t bytes = 1;
-    for (const int leaf : read_leaves_)
+    for (const int leaf : leaves_)
       bytes += std::clamp<int64_t>(row_group->ColumnChunk(leaf)->total_uncompressed_size(), 0,
                                    INT64_MAX >> 24);
-    header_ = {OffsetOf(group), 0, 0};
+    header_ = {OffsetOf(group_), 0, 0};
     rows_left_ = std::max<int64_t>(row_group->num_rows(), 0);
+    // Each array of a batch costs some time, so a wide table has larger ones.
+    const int64_t batch_bytes = std::max<int64_t>(kBatchBytes, std::ssize(leaves_) * 512);
     batch_rows_ = std::clamp<int64_t>(
-        kBatchBytes / (bytes / (rows_left_ + 1) + 1 + 4 * std::ssize(leaves_)), 1, kMostBatchRows);
+        batch_bytes / (bytes / (rows_left_ + 1) + 1 + 4 * std::ssize(leaves_)), 1, most_rows_);
     if (reading_.is_glimpse) rows_left_ = std::min(rows_left_, batch_rows_);
     batches_.reset();
-    file_->set_batch_size(batch_rows_);
-    if (!leaves_.empty()) batches_ = Checked(file_->GetRecordBatchReader({group}, read_leaves_));
     return true;
   }
 
+  // A file states its sizes before a dictionary is expanded, and not how they vary from row to row.
+  // So a batch that proves too large is read again in smaller ones.
   std::string_view NextBatch() {
     while (rows_left_ == 0) {
       if (!NextGroup()) return {};
     }
-    const std::shared_ptr<arrow::RecordBatch> batch =
-        batches_ ? Checked(batches_->Next()) : nullptr;
-    const int64_t rows = batch ? batch->num_rows() : std::min(rows_left_, kMostBatchRows);
-    if ((batches_ && !batch) || rows == 0 || rows > rows_left_)
-      throw std::runtime_error("a row group lacks the rows that it states");
-    rows_left_ -= rows;
-    header_.first_row += std::exchange(header_.rows, rows);
-    const size_t column_ends = header_.rows * sizeof(uint32_t);
-    cells_.Clear();
-    char* const start = cells_.Room(sizeof header_ + leaves_.size() * column_ends);
-    cells_.Extend(detail::Store(start, header_) + leaves_.size() * column_ends);
-    const size_t limit =
-        static_cast<size_t>(PageMemory(std::min(reading_.memory, kMostUsefulMemory))) / 2;
-    for (size_t i = 0; i < leaves_.size(); ++i) {
-      const auto read = std::ranges::lower_bound(read_leaves_, leaves_[i]) - read_leaves_.begin();
-      const arrow::Array& values = *batch->columns().at(static_cast<size_t>(read));
-      if (values.type_id() == arrow::Type::DICTIONARY) Check(values.ValidateFull());
-      AddCellTexts(values, reading_.marked.at(i) != 0, limit, cells_,
-                   sizeof header_ + i * column_ends);
+    header_.first_row += std::exchange(header_.rows, 0);
+    for (;; batches_.reset()) {
+      try {
+        if (PackBatch()) return packet_.View();
+      } catch (const std::exception& failure) {
+        if (!LacksMemory(failure)) throw;
+      }
+      if (batch_rows_ == 1) throw TooLarge(reading_);
+      most_rows_ = batch_rows_ = std::max<int64_t>(batch_rows_ / 8, 1);
     }
-    if (cells_.Size() > limit) throw TooLarge(reading_);
-    return cells_.View();
+  }
+
+  // Null if no column is wanted.
+  std::shared_ptr<arrow::RecordBatch> ReadBatch() {
+    if (leaves_.empty()) return nullptr;
+    int64_t given = 0;  // Of the rows that are next, those that an earlier try gave.
+    if (!batches_) {
+      file_->set_batch_size(batch_rows_);
+      batches_ = Checked(file_->GetRecordBatchReader({group_}, leaves_));
+      given = static_cast<int64_t>(header_.first_row);
+    }
+    for (;;) {
+      const std::shared_ptr<arrow::RecordBatch> batch = Checked(batches_->Next());
+      if (!batch) throw std::runtime_error("a row group lacks the rows that it states");
+      if (given < batch->num_rows()) return given == 0 ? batch : batch->Slice(given);
+      given -= batch->num_rows();
+    }
+  }
+
+  // Returns false if it is too large.
+  bool PackBatch() {
+    const std::shared_ptr<arrow::RecordBatch> batch = ReadBatch();
+    const int64_t rows = batch ? batch->num_rows() : std::min(rows_left_, kMostBatchRows);
+    if (rows > rows_left_) throw std::runtime_error("a row group has more rows than it states");
+    ArrayExporter arrays(&pool_);
+    arrays.buffers.emplace_back(reinterpret_cast<const char*>(&header_), sizeof header_);
+    for (size_t i = 0; i < types_.size(); ++i) arrays.Add(batch->columns().at(i), types_[i]);
+    size_t size = 0;
+    for (const std::string_view buffer : arrays.buffers) size += buffer.size();
+    const auto pages =
+        static_cast<size_t>(PageMemory(std::min(reading_.memory, kMostUsefulMemory)));
+    if (size > pages / (batch_rows_ == 1 ? 2 : 8)) return false;
+    header_.rows = static_cast<uint64_t>(rows);
+    rows_left_ -= rows;
+    packet_.Clear();
+    batches::AddPacket(arrays.buffers, packet_);
+    return true;
   }
 
   protocol::Reading reading_;
@@ -218,14 +289,16 @@ class Reader final : public Conversation {
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::shared_ptr<arrow::Schema> schema_;
-  std::vector<int> leaves_;       // For each column that is asked for.
-  std::vector<int> read_leaves_;  // Each once, in order.
-  std::vector<int> groups_;       // Still to come, from the last.
+  std::vector<CellType> types_;  // Of the columns that are asked for,
+  std::vector<int> leaves_;      // and the file's columns that make them up.
+  std::vector<int> groups_;      // Still to come, from the last.
   std::unique_ptr<arrow::RecordBatchReader> batches_;
   int64_t rows_left_ = 0;
+  int group_ = 0;
   int64_t batch_rows_ = 0;
+  int64_t most_rows_ = kMostBatchRows;
   protocol::BatchHeader header_{};
-  raw::ByteBuilder cells_;
+  raw::ByteBuilder packet_;
 };
 
 class NothingToRead final : public Conversation {
@@ -247,7 +320,7 @@ bool IsNearLastGlimpse(const protocol::Reading& reading) {
 
 }  // namespace
 
-protocol::Description Describe(const protocol::Reading& reading) {
+std::vector<CellType> Describe(const protocol::Reading& reading) {
   return InFile(reading, [&] { return Reader(reading).Describe(); });
 }
 

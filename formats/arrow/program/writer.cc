@@ -1,16 +1,52 @@
-// Writes rows of cells as Parquet, and joins the parts of one file.
+// Writes arrays as Parquet, and joins the parts of one file.
 #include <arrow/io/api.h>
 #include <arrow/ipc/api.h>
+#include <arrow/util/base64.h>
 #include <arrow/util/byte_size.h>
+#include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
+#include <parquet/file_writer.h>
 
 #include "common/errors/stated_limits.h"
-#include "formats/arrow/program/cell_values.h"
+#include "formats/arrow/program/arrays.h"
 
 namespace faro::arrow_program {
 namespace {
 
 constexpr const char* kWritingKey = "faro";  // In the schema of a part that is to be joined.
+
+bool HoldsIntervals(const std::shared_ptr<arrow::Field>& field) {
+  return field->HasMetadata() && field->metadata()->Contains(kIntervalKey);
+}
+
+// Arrow would write an interval as plain bytes, so such a file gets a schema of Faro's making.
+std::unique_ptr<parquet::arrow::FileWriter> OpenWithIntervals(
+    const arrow::Schema& schema, std::shared_ptr<arrow::io::OutputStream> out,
+    const std::shared_ptr<parquet::WriterProperties>& of_file,
+    const std::shared_ptr<parquet::ArrowWriterProperties>& of_arrays) {
+  using namespace parquet::schema;
+  std::shared_ptr<parquet::SchemaDescriptor> usual;
+  Check(parquet::arrow::ToParquetSchema(&schema, *of_file, *of_arrays, &usual));
+  NodeVector columns;
+  for (int i = 0; const auto& field : schema.fields()) {
+    columns.push_back(usual->group_node()->field(i++));
+    if (!HoldsIntervals(field)) continue;
+    columns.back() = PrimitiveNode::Make(
+        field->name(), parquet::Repetition::OPTIONAL, parquet::LogicalType::Interval(),
+        parquet::Type::FIXED_LEN_BYTE_ARRAY, field->type()->byte_width());
+  }
+  const auto root = std::static_pointer_cast<GroupNode>(
+      GroupNode::Make("schema", parquet::Repetition::REQUIRED, columns));
+  const std::string stored =
+      arrow::util::base64_encode(Checked(arrow::ipc::SerializeSchema(schema))->ToString());
+  std::unique_ptr<parquet::arrow::FileWriter> file;
+  Check(parquet::arrow::FileWriter::Make(
+      arrow::default_memory_pool(),
+      parquet::ParquetFileWriter::Open(std::move(out), root, of_file,
+                                       arrow::key_value_metadata({"ARROW:schema"}, {stored})),
+      std::make_shared<arrow::Schema>(schema), of_arrays, &file));
+  return file;
+}
 
 // A row group is held until it is whole, so it ends with its share of the memory.
 class ParquetWriter {
@@ -28,8 +64,11 @@ class ParquetWriter {
     // The schema has what Parquet's own types lack, such as a zone's name. A join has every core to
     // itself.
     of_arrays.store_schema()->set_use_threads(writing.is_joined);
-    file_ = Checked(parquet::arrow::FileWriter::Open(
-        schema, arrow::default_memory_pool(), std::move(out), of_file.build(), of_arrays.build()));
+    file_ = std::ranges::any_of(schema.fields(), HoldsIntervals)
+                ? OpenWithIntervals(schema, std::move(out), of_file.build(), of_arrays.build())
+                : Checked(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(),
+                                                           std::move(out), of_file.build(),
+                                                           of_arrays.build()));
   }
 
   void Add(const arrow::RecordBatch& batch) {
@@ -38,7 +77,12 @@ class ParquetWriter {
       held_ = 0;
     }
     Check(file_->WriteRecordBatch(batch));
-    held_ += arrow::util::TotalBufferSize(batch);
+    // A null takes no room once it is encoded.
+    for (const Array& column : batch.columns()) {
+      const int64_t values = column->length() - column->null_count();
+      held_ +=
+          arrow::util::TotalBufferSize(*column) * values / std::max<int64_t>(column->length(), 1);
+    }
   }
 
   void Finish() { Check(file_->Close()); }
@@ -76,10 +120,9 @@ class Outbox final : public arrow::io::OutputStream {
 
 class Writer final : public Conversation {
  public:
-  explicit Writer(const protocol::Writing& writing) : columns_(writing.names.size()) {
+  explicit Writer(const protocol::Writing& writing) : types_(writing.types) {
     arrow::FieldVector fields;
-    for (size_t i = 0; i < columns_.size(); ++i)
-      fields.push_back(arrow::field(writing.names[i], ArrowTypeOf(writing.types.at(i))));
+    std::ranges::transform(types_, std::back_inserter(fields), ArrowFieldOf);
     schema_ = arrow::schema(fields);
     if (!writing.is_joined) {
       parquet_.emplace(*schema_, writing, out_);
@@ -92,21 +135,15 @@ class Writer final : public Conversation {
         schema_->WithMetadata(arrow::key_value_metadata({kWritingKey}, {raw::Encode(for_join)}))));
   }
 
-  std::string_view More(std::string_view rows) override {
-    if (rows.empty()) return {};
-    for (std::vector<std::string_view>& column : columns_) column.clear();
-    for (const char* at = rows.data(); at != rows.data() + rows.size();) {
-      for (std::vector<std::string_view>& column : columns_) {
-        const auto size = detail::Load<uint32_t>(std::exchange(at, at + sizeof(uint32_t)));
-        column.push_back(size == protocol::kNullSize
-                             ? std::string_view()
-                             : std::string_view(std::exchange(at, at + size), size));
-      }
-    }
+  std::string_view More(std::string_view packet) override {
+    const batches::Buffers all =
+        batches::SplitPacket(packet.substr(sizeof(batches::Word))).value_or(batches::Buffers());
+    const auto rows = batches::ValueAt<int64_t>(all.at(0), 0);
+    std::span<const std::string_view> buffers = std::span(all).subspan(1);
     arrow::ArrayVector arrays;
-    for (size_t i = 0; i < columns_.size(); ++i)
-      arrays.push_back(MakeValues(*schema_->fields()[i], columns_[i]));
-    const auto batch = arrow::RecordBatch::Make(schema_, std::ssize(columns_[0]), arrays);
+    for (size_t i = 0; i < types_.size(); ++i)
+      arrays.push_back(ImportArray(types_[i], *schema_->fields()[i], rows, buffers));
+    const auto batch = arrow::RecordBatch::Make(schema_, rows, arrays);
     parquet_ ? parquet_->Add(*batch) : Check(stream_->WriteRecordBatch(*batch));
     return out_->Take();
   }
@@ -117,7 +154,7 @@ class Writer final : public Conversation {
   }
 
  private:
-  std::vector<std::vector<std::string_view>> columns_;
+  std::vector<CellType> types_;
   std::shared_ptr<arrow::Schema> schema_;
   std::shared_ptr<Outbox> out_ = std::make_shared<Outbox>();
   std::optional<ParquetWriter> parquet_;

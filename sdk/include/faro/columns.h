@@ -36,7 +36,7 @@ ColumnRequest RequestFor() {
 }
 
 template <class T>
-void ReadCell(Text cell, T& field) {
+void ReadCell(Cell cell, T& field) {
   if constexpr (Optional<T>) {
     field.reset();
     if (cell.size != 0) ReadCell(cell, field.emplace());

@@ -31,18 +31,15 @@ constexpr CellKind KindOf() {
   }
 }
 
-// A missing number has a mark too, so that the first row shows every column's type.
+// A missing number has its kind too, so that the first row shows every column's type.
 template <class T>
-void PutMarked(Writer& out, const T& field) {
-  const CellKind kind = out.InCell() ? CellKind::kText : KindOf<T>();
+void PutWithKind(Writer& out, const T& field) {
+  if (out.WritesTypes() && KindOf<T>() != CellKind::kUnknown && !out.InCell()) [[unlikely]] {
+    bool is_missing_text = false;
+    if constexpr (Optional<T>) is_missing_text = !field && KindOf<T>() == CellKind::kText;
+    if (!is_missing_text) out.SetKind(KindOf<T>());
+  }
   PutPiece(out, field);
-  if (!out.WritesTypes() || kind == CellKind::kUnknown) [[likely]] {
-    return;
-  }
-  if constexpr (Optional<T>) {
-    if (!field && kind == CellKind::kText) return;
-  }
-  out.Mark(kind);
 }
 
 template <bool kWithCommas, class Out, class T>
@@ -52,7 +49,7 @@ void PutField(Out& out, const T& field, bool& first) {
   } else {
     if (!std::exchange(first, false)) kWithCommas ? out.Add(",") : out.NextCell();
     if constexpr (std::same_as<Out, Writer> && !kWithCommas) {
-      PutMarked(out, field);
+      PutWithKind(out, field);
     } else {
       PutPiece(out, field);
     }
@@ -194,7 +191,7 @@ class Output {
   void AppendOne(const T& piece) {
     if constexpr (std::same_as<T, char>) {
       if (piece == '\t') {
-        if (writer_.WritesTypes()) writer_.Mark(raw::CellKind::kText);
+        if (writer_.WritesTypes() && !writer_.InCell()) writer_.SetKind(raw::CellKind::kText);
         return writer_.NextCell();
       }
     }

@@ -39,7 +39,7 @@ def aggregate(function, column, window="whole"):
         "max": f"first({name} ORDER BY {number} DESC NULLS LAST, {name} DESC)",
         "first": f"first_value({name})",
         "last": f"last_value({name})",
-        "collect": f"string_agg(coalesce({name}, ''), '|')",
+        "collect": f"string_agg(replace(replace(coalesce({name}, ''), '\\', '\\\\'), '|', '\\|'), '|')",
     }[function]
     return f"{call} OVER {window}"
 
@@ -65,7 +65,10 @@ def to_sql(query):
     starts = (
         f"abs({delta(query.sort[0])}) > {query.gap()}" if query.session else "false"
     )
-    ranked = f"SELECT *, row_number() OVER w AS n, coalesce({starts}, false) AS starts FROM t {window}"
+    leads = "".join(
+        f'lead("{c.name}") OVER w AS lead_{i}, ' for i, c in enumerate(query.leads)
+    )
+    ranked = f"SELECT *, {leads}row_number() OVER w AS n, coalesce({starts}, false) AS starts FROM t {window}"
     session = (
         f'if("{query.sort[0].name}" IS NULL, NULL, 1 + sum(starts::INT) OVER w)'
         if query.session
@@ -94,7 +97,7 @@ def to_sql(query):
             cells.append(
                 f"rank() OVER (PARTITION BY {partition} ORDER BY {', '.join(order(query.sort)) or 'true'})"
             )
-        cells += [f'lead("{c.name}") OVER w' for c in query.leads]
+        cells += [f"lead_{i}" for i in range(len(query.leads))]
         cells += [f'last_value("{c.name}" IGNORE NULLS) OVER w' for c in query.fills]
         cells += [rolling(query, partition, *each) for each in query.rolling]
     return f"""

@@ -101,7 +101,8 @@ def aggregate(function, column, rows, zero=0):
     cells = [row[column.name] for row in rows]
     if function in ("first", "last", "collect"):
         chosen = {"first": cells[:1], "last": cells[-1:], "collect": cells}
-        return "|".join(chosen[function])
+        escaped = (re.sub(r"[|\\]", r"\\\g<0>", cell) for cell in cells)
+        return "|".join(escaped if function == "collect" else chosen[function])
     filled = [(column.value(row), cell) for row, cell in zip(rows, cells) if cell]
     if function == "distinct":
         return str(len(list(groupby(sorted(value for value, _ in filled)))))
@@ -176,8 +177,9 @@ def heading(function, column):
     return f"{function}_{column.name}" if column else function
 
 
-def added_columns(query, rows):
+def added_columns(query, whole_group):
     """Yields each one's heading and cells."""
+    rows = whole_group[: query.top]
     if query.number:
         yield "number", [str(i + 1) for i in range(len(rows))]
     for column in query.lags:
@@ -192,7 +194,10 @@ def added_columns(query, rows):
     if query.rank:
         yield "rank", ranks(query, rows)
     for column in query.leads:
-        yield f"lead_{column.name}", [*(row[column.name] for row in rows), ""][1:]
+        yield (
+            f"lead_{column.name}",
+            [*(row[column.name] for row in whole_group), ""][1:],
+        )
     for column in query.fills:
         cells = (row[column.name] for row in rows)
         yield f"fill_{column.name}", list(accumulate(cells, lambda a, b: b or a))
@@ -201,13 +206,13 @@ def added_columns(query, rows):
         yield f"rolling_{heading(function, column)}", list(cells)
 
 
-def groups(query, rows):
+def groups(query, rows, whole=False):
     for column in reversed(query.by + query.sort):
         filled = [row for row in rows if row[column.name]]
         filled.sort(key=column.value, reverse=column.descending)
         rows = filled + [row for row in rows if not row[column.name]]
     for _, group in groupby(rows, lambda row: [c.value(row) for c in query.by]):
-        yield list(group)[: query.top]
+        yield list(group)[: None if whole else query.top]
 
 
 def evaluate(query, header, table):
@@ -227,8 +232,8 @@ def evaluate(query, header, table):
         return result
     names = query.select or header
     result = [names + [heading for heading, _ in added_columns(query, [])]]
-    for group in groups(query, rows):
+    for group in groups(query, rows, whole=True):
         added = [cells for _, cells in added_columns(query, group)]
-        for i, row in enumerate(group):
+        for i, row in enumerate(group[: query.top]):
             result.append([row[name] for name in names] + [c[i] for c in added])
     return result

@@ -115,7 +115,7 @@ class Buckets(GroupTest):
     def test_folders_by_day_keep_the_whole_time(self):
         self.result(CLICKS, "--partition-by ts:day --output days")
         self.assertEqual(
-            self.read("days/ts=2024-03-02/part-r-00000.csv"),
+            self.read("days/ts_day=2024-03-02/part-r-00000.csv"),
             "user,ts,ms\na,2024-03-02 00:10:00,10\n",
         )
 
@@ -273,9 +273,9 @@ class Steps(GroupTest):
         for options, plan in {
             "--by user --top 1": "1 step and 1 shuffle",
             "--where user=a": "1 step and 0 shuffles",
-            "--by user --agg n=count --having 'n>1'": "2 steps and 1 shuffle",
-            "--by user,ts:day --agg n=count --then --by user --sort ts --running-sum n": "2 steps and 1 shuffle",
-            "--by user --sort ts --session 1h --agg n=count --then --by user --agg max:n": "2 steps and 1 shuffle",
+            "--by user --agg n=count --having 'n>1'": "1 step and 1 shuffle",
+            "--by user,ts:day --agg n=count --then --by user --sort ts --running-sum n": "1 step and 1 shuffle",
+            "--by user --sort ts --session 1h --agg n=count --then --by user --agg max:n": "1 step and 1 shuffle",
             "--by user --agg n=count --then --by n --agg count": "2 steps and 2 shuffles",
         }.items():
             self.assertIn(plan, self.result(CLICKS, f"{options} --explain"), options)

@@ -1,5 +1,5 @@
-foreach(name IN ITEMS apply frames manual running values wheel)
+foreach(name IN ITEMS apply frames manual running types values wheel)
   faro_add_script_test(python_${name} ${name}_test.py BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 faro_sanitize_tests(python_values)
-set_tests_properties(python_frames python_manual python_wheel PROPERTIES SKIP_RETURN_CODE 77 LABELS conda)
+set_tests_properties(python_frames python_manual python_types python_wheel PROPERTIES SKIP_RETURN_CODE 77 LABELS conda)

@@ -118,7 +118,7 @@ class ApplyTest(PackageTest):
         for result, words in [
             (5, "a row of its result is a dict"),
             ("text", "a row of its result is a dict"),
-            ({"path": [1]}, "column 'path' has a value of type list"),
+            ({"path": [{1}]}, "column 'path' has a value of type set"),
         ]:
             self.assertIn(
                 words,

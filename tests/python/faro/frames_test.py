@@ -95,7 +95,7 @@ class FramesTest(PackageTest):
         frame = faro.read(arrow).to_pandas()
         self.assertEqual(
             [frame[name].dtype.kind for name in ("int", "flag", "time", "zoned")],
-            list("fOMM"),
+            list("ibMM"),
         )
         self.assertEqual(frame.isna().sum().tolist(), [400] * len(EVERY_TYPE))
 
@@ -148,9 +148,9 @@ class FramesTest(PackageTest):
     def test_a_groups_dtype_does_not_depend_on_its_neighbours(self):
         groups = self.table("key,n\na,1\nb,\n").group_by("key")
         kinds = groups.apply_batches(
-            lambda _, frames: pd.Series({"kind": next(frames).n.dtype.kind}), "pandas"
+            lambda _, frames: pd.Series({"kind": next(frames).n.dtype.name}), "pandas"
         )
-        self.assertEqual(list(kinds), [("i",), ("f",)])
+        self.assertEqual(list(kinds), [("int64",), ("Int64",)])
 
     def test_no_library_needs_another(self):
         self.write("t.csv", "key,n\na,1\n")

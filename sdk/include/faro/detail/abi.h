@@ -2,9 +2,7 @@
 // pointers. Records cross it in batches and exceptions never do: a function that returns false has
 // already lodged its failure with the engine, and its caller only has to unwind.
 //
-// A cluster's folder keeps the code of its unfinished jobs, so the engine runs jobs of every
-// version since release 0.1. Add members only at the ends of HostApi and JobApi, and raise
-// kAbiVersion.
+// The engine runs only jobs of its own version, so raise kAbiVersion with any change.
 #pragma once
 
 #include <faro/errors.h>
@@ -12,8 +10,7 @@
 
 namespace faro::detail {
 
-inline constexpr uint32_t kAbiVersion = 3;
-inline constexpr uint32_t kOldestAbiVersion = 2;
+inline constexpr uint32_t kAbiVersion = 4;
 
 inline constexpr int kMaxReducers = 10'000;
 inline constexpr size_t kMaxCounters = 1'000;
@@ -38,7 +35,6 @@ enum class FailureKind : uint8_t {
   kException,  // Not an Error, and worth another try.
   kBadRecord,
   kUsage,
-  kContract,  // From version 2 only.
   kFatal,
   kTransient,
 };
@@ -55,8 +51,7 @@ enum class Tallied : uint8_t { kGroups, kInputRecords, kHashedRecords, kRecordsF
 
 // What a job tells a trace, where the engine cannot see it.
 enum class Milestone : uint8_t {
-  kInputRecord,  // From version 2 only.
-  kCallBegins,   // Of the reducer, on the last record that the job took from its stream.
+  kCallBegins,  // Of the reducer, on the last record that the job took from its stream.
   kCallEnds,
 };
 
@@ -68,20 +63,30 @@ struct Pulse {
 
 // What a plan asks of the engine, each with its argument and its result, as Encode writes them.
 enum class Service : uint8_t {
-  kSetInput,       // InputOptions
-  kSetOutput,      // OutputOptions
-  kOpenTable,      // TableChoice; TableInfo
-  kFindColumn,     // The table's number and a name; an optional index
-  kRequireColumn,  // The table's number, a name and what it is for; an index and TableInfo
-  kChooseColumns,  // The table's number, ColumnRequests, and whether they are all; Columns
+  kSetInput,        // InputOptions
+  kSetOutput,       // OutputOptions
+  kSetSteps,        // How many the job has
+  kDescribeOutput,  // OutputOptions; OutputTraits
+  kOpenTable,       // TableChoice; TableInfo
+  // These take the table's number first.
+  kFindColumn,     // A name; an optional index
+  kRequireColumn,  // A name and what it is for; an index and TableInfo
+  kWholeRow,       // A RowShape; indexes and TableInfo
+  kInferColumns,   // ColumnRequests; Columns
+  kChooseColumns,  // ColumnRequests, their Columns or none, and whether they are all; Columns
 };
 
 // The rows of a table that a job writes are pieces of cells, each a varint of this and then its
-// bytes, with kEndOfRow after each row. An empty piece never continues a cell.
+// bytes. An empty piece never continues a cell.
 constexpr uint32_t CellHeader(size_t size, bool continues_cell) {
-  return static_cast<uint32_t>(2 * size) + (continues_cell ? 1 : 0);
+  return static_cast<uint32_t>(2 * size) + (continues_cell ? 3 : 0);
 }
-inline constexpr char kEndOfRow = CellHeader(0, true);
+constexpr size_t SizeOfPiece(uint32_t header) { return header / 2 - header % 2; }
+
+// Two more headers. The first follows each row. The second comes before a cell that has a kind of
+// its own, and that kind follows it.
+inline constexpr char kEndOfRow = 1;
+inline constexpr char kKindOfCell = 3;
 
 // A warning of this code has its fix in place of its evidence.
 inline constexpr std::string_view kDoubtCode = "doubtful-guess";
@@ -108,8 +113,6 @@ struct HostApi {
   bool (*next_input)(void* self, InputInfo* input);  // With an empty path after the last.
   bool (*read_lines)(void* self, Batch* lines);
   uint64_t (*offset_of)(void* self, const char* line);  // For null, of the next line.
-  // For version 2, whose jobs could find records themselves. It gets 0 bytes at the file's end.
-  bool (*read_bytes)(void* self, uint64_t offset, char* buffer, size_t* size);
   bool (*cut)(void* self, uint64_t begin, uint64_t end);
 
   bool (*write)(void* self, Text bytes, uint64_t records);
@@ -122,9 +125,8 @@ struct HostApi {
   void (*fail)(void* self, const Failure* failure);
 
   // Null unless the task is traced.
-  bool (*mark)(void* self, Milestone what, Text record, uint64_t offset);
+  bool (*mark)(void* self, Milestone what);
 
-  // From version 3.
   uint32_t step;
   bool writes_cells;  // If so, `write` takes whole, padded pieces of cells, and not lines.
   bool (*serve)(void* self, Service service, Text argument, Text* result);  // Until the next call.
@@ -167,7 +169,6 @@ struct JobApi {
   bool (*compare)(void* self, Relation relation, const Record* a, const Record* b, Answer* answer);
   bool (*partition)(void* self, const Record* record, int64_t* partition);
 
-  // From version 3.
   uint32_t steps = 1;  // Of the whole job.
 };
 

@@ -9,7 +9,7 @@ namespace faro::detail {
 
 inline void MarkIfTraced(Host host, Milestone what) {
   if (host.Traced()) [[unlikely]] {
-    Check(ApiOf(host).mark(ApiOf(host).self, what, {}, 0));
+    Check(ApiOf(host).mark(ApiOf(host).self, what));
   }
 }
 

@@ -32,6 +32,25 @@ inline char* PutCell(char* out, std::string_view padded) {
                     padded.size());
 }
 
+// The same for a cell that may have a kind of its own, which takes two more bytes.
+inline char* PutCell(char* out, Cell cell) {
+  if (cell.kind != CellKind::kUnknown) [[unlikely]] {
+    out = detail::Store(detail::Store(out, detail::kKindOfCell), cell.kind);
+  }
+  return PutCell(out, cell.View());
+}
+
+// Reads what PutCell wrote, and moves past it.
+inline Cell GetCell(const char*& at) {
+  CellKind kind = CellKind::kUnknown;
+  if (*at == detail::kKindOfCell) [[unlikely]] {
+    kind = static_cast<CellKind>(at[1]);
+    at += 2;
+  }
+  const size_t size = GetVarint(at) / 2;
+  return {std::exchange(at, at + size), size, kind};
+}
+
 // Padded bytes that are built up and cleared again for every row, without allocating.
 class ByteBuilder {
  public:
@@ -62,6 +81,8 @@ class ByteBuilder {
   void AddCell(std::string_view padded) {
     Extend(PutCell(Room(kMaxVarintSize + padded.size()), padded));
   }
+
+  void AddCell(Cell cell) { Extend(PutCell(Room(2 + kMaxVarintSize + cell.size), cell)); }
 
   std::string_view View() const { return {bytes_.Data(), size_}; }
   size_t Size() const { return size_; }

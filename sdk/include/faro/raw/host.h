@@ -16,6 +16,7 @@ class Host {
 
   uint64_t JobId() const { return api_->job; }
   uint64_t AttemptId() const { return api_->attempt; }
+  uint32_t Step() const { return api_->step; }  // From 0.
   // From 0, among the step's maps or its reduces. That of a reduce is its partition.
   int TaskNumber() const { return api_->task; }
   // Not yet known while the planning task runs the body of FARO_JOB.
@@ -35,9 +36,15 @@ class Host {
     return value.data != nullptr ? std::optional(value.View()) : std::nullopt;
   }
 
-  // These four are for Program::Plan. SetInput starts its inputs again.
+  // These six are for Program::Plan. SetInput starts its inputs again.
   void SetInput(const InputOptions& options) const { Ask(detail::Service::kSetInput, options); }
   void SetOutput(const OutputOptions& options) const { Ask(detail::Service::kSetOutput, options); }
+  // Of the format that the job's result would have, with these options and the user's flags.
+  OutputTraits DescribeOutput(const OutputOptions& options) const {
+    return Decode<OutputTraits>(Ask(detail::Service::kDescribeOutput, options));
+  }
+  // For a job that learns only now how many steps it has. This one is among them.
+  void SetSteps(uint32_t steps) const { Ask(detail::Service::kSetSteps, steps); }
   void SetPlan(std::string_view plan) const { Call(api_->set_plan, Text::Of(plan)); }
   // Makes a range of the current input a map task. With any, the engine cuts none of its own.
   void Cut(uint64_t begin, uint64_t end) const { Call(api_->cut, begin, end); }

@@ -1,5 +1,4 @@
-// What a step's plan may say of its input and its output. These cross the C interface encoded, so
-// a later release may add a member, but only at the end of a struct.
+// What a step's plan may say of its input and its output. These cross the C interface encoded.
 #pragma once
 
 #include <faro/raw/cell_types.h>
@@ -21,6 +20,7 @@ struct InputOptions {
   std::string line_ending;      // In place of LF, CRLF and CR.
   Collector collector = Collector::kSort;
   bool skips_shuffle = false;  // The step has no reducers after all.
+  bool has_one_group = false;  // So one reducer will do.
 };
 
 enum class Compression : uint8_t { kNone, kGzip, kBzip2, kZstd, kDeflate };
@@ -40,7 +40,7 @@ struct OutputOptions {
   Compression compression = Compression::kNone;
   bool plain_part_names = false;  // part-00000, with no letter for the kind of task.
   bool lazy = false;              // A task that writes no row leaves no file.
-  // Of the main output's columns. With none, a format that keeps types takes each cell's mark.
+  // Of the main output's columns. With none, a format that keeps types takes each cell's kind.
   std::vector<CellType> types;
   // In any step but the last: the main output is a table for the next, and no flag changes it. With
   // no format, the job writes that table's bytes itself.
@@ -48,23 +48,31 @@ struct OutputOptions {
   std::string command;  // With that: each task pipes its part through this, in `sh -c`.
 };
 
+// What the format of a job's output can hold.
+struct OutputTraits {
+  bool keeps_types = false;
+  bool is_json = false;
+};
+
 // The input files that make one table.
 struct TableChoice {
-  // Where its rows are bound, which decides TableInfo::like_input.
-  enum class Destination : uint8_t { kOutput, kNextStep, kCommand };
-
   std::string pattern = "*";          // As for faro::Job::Map.
   std::vector<std::string> except;    // Patterns of files that are not in it.
   std::vector<std::string> expected;  // Names that help to find the header below title rows.
-  bool whole = false;   // Whether the job will write whole rows, and so needs TableInfo::whole.
-  bool spread = false;  // Whether those must be single columns, even in JSON.
-  Destination destination = Destination::kOutput;
   // Of inputs that the command has set apart, which any step may open after its own. A step reads
-  // them only if it does.
+  // them only if it chooses their columns.
   std::string label;
 };
 
-enum class ColumnType : uint8_t { kText, kNatural, kNumber, kDate, kFolded };
+// How a row with nested fields is made of columns. Take {"id": 1, "geo": {"city": "Oslo"}}:
+enum class RowShape : uint8_t {
+  kFlat,    // id and geo.city
+  kNested,  // id and geo
+  kWhole,   // One column of CellKind::kRow, if every file is JSON; and otherwise as kNested.
+};
+
+// How a column's cells are read, to be ordered and compared.
+enum class ColumnType : uint8_t { kText, kNatural, kNumber, kDate, kFolded, kCategory };
 
 enum class DecimalMark : uint8_t {
   kPoint,
@@ -108,6 +116,16 @@ struct ColumnRequest {
   // A row with a cell that does not fit is a bad record, which the job never sees.
   enum class Form : uint8_t { kText, kInteger, kReal, kMicroseconds, kBool };
 
+  // What Column::value_type is wanted for. With any but kSample, text takes a pass over the input.
+  enum class Typing : uint8_t {
+    kNone,
+    kSample,  // For values one by one, which may differ from the first.
+    kEach,    // For values one by one, which are all of one kind.
+    kExact,   // For arrays of values.
+    kStored,  // For a file, where a cell such as 007 or $5 must stay as it was written.
+    kStoredAsJson,
+  };
+
   uint32_t index = 0;  // Among the table's columns.
   ColumnType type = ColumnType::kText;
   Guess guess = Guess::kNone;
@@ -118,14 +136,16 @@ struct ColumnRequest {
   uint64_t most = INT64_MAX;
   // As in `--sort price`, if a type may follow that. Warnings then say which one to give.
   std::string spelling;
-  bool marked = false;  // Whether the job takes marks, to tell null from empty text.
-  bool written =
-      false;  // Whether it needs Column::cell_type, which may take a pass over the input.
-  bool keeps_nulls = false;  // Whether a text that --null names stays as it is.
+  bool takes_binary = false;  // If not, the engine prints such cells.
+  Typing typing = Typing::kNone;
+  CellKind given_kind = CellKind::kUnknown;  // For that, if the user has named one.
+  bool keeps_nulls = false;                  // Whether a text that --null names stays as it is.
   // For a date: the cell becomes the start of its period, as ISO 8601 has it. That comes before the
   // test.
   TimeUnit bucket = TimeUnit::kNone;
-  std::string time_zone;  // A name in the tz database, or empty for UTC.
+  // Of the bucket, and of the test's value: a name in the tz database, or empty for the column's
+  // own.
+  std::string time_zone;
   CellTest test;
 };
 
@@ -138,21 +158,23 @@ struct Column {
   std::string name;
   std::string remedy;
   std::string spelling;
-  CellType cell_type;
-  std::string unit;                       // The first currency or percent sign that it showed.
-  int32_t century = 0;                    // From --century, or 0.
+  CellType cell_type;   // As its cells come.
+  CellType value_type;  // The same with the narrowest kind that holds them, if that was asked for.
+  std::string unit;     // The first currency or percent sign that it showed.
+  int32_t century = 0;  // From --century, or 0.
   std::vector<std::string> time_formats;  // Those of --time-format, if they are this column's.
+  std::string input_zone;                 // Of the times that name none, or empty for UTC.
+  std::vector<std::string> nulls;         // The texts of --null.
 };
 
 struct TableInfo {
   uint32_t number = 0;                // Among the step's tables.
   std::vector<std::string> names;     // A column with none has its number. Empty with no rows.
   std::vector<std::string> headings;  // As they are written. Empty with no header.
-  OutputOptions like_input;           // The format and dialect of its first file.
-  std::vector<uint32_t> whole;        // The columns that make up a row.
-  bool has_rows = false;              // A header counts as one.
-  bool has_headings = true;           // Whether its output should, even with no rows.
-  bool may_keep_nulls = false;        // If not, ColumnRequest::keeps_nulls changes nothing.
+  OutputOptions like_input;  // The format and dialect of its first file, if the output can be so.
+  OutputOptions like_input_as_text;  // The same, but CSV in place of a format with types.
+  bool has_rows = false;             // A header counts as one.
+  bool has_headings = true;
 };
 
 }  // namespace faro::raw

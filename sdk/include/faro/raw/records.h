@@ -1,6 +1,8 @@
 // Records, and the streams and sinks that carry them. The structs cross the C interface as they
-// are, so they never change.
+// are.
 #pragma once
+
+#include <faro/raw/cell_types.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -14,14 +16,6 @@ namespace faro::raw {
 inline constexpr size_t kPadding = 64;
 inline constexpr size_t kBatchRecords = 512;
 inline constexpr uint32_t kVariableSize = UINT32_MAX;
-
-struct Text {
-  const char* data;
-  size_t size;
-
-  static Text Of(std::string_view text) { return {text.data(), text.size()}; }
-  std::string_view View() const { return {data, size}; }
-};
 
 // A key's bytes, directly followed by a value's. An input line is a record with no value.
 struct Record {
@@ -39,11 +33,11 @@ using Records = std::span<const Record>;
 // Rows of a table, each with a cell for every column that the job asked for.
 struct Rows {
   const Record* texts;  // Each row as the file has it.
-  const Text* cells;    // Row by row.
+  const Cell* cells;    // Row by row.
   size_t count;
   size_t width;
 
-  std::span<const Text> operator[](size_t row) const { return {cells + row * width, width}; }
+  std::span<const Cell> operator[](size_t row) const { return {cells + row * width, width}; }
 };
 
 class RecordStream {

@@ -29,11 +29,26 @@ class Table {
     return index;
   }
 
-  // Says, once, which cells Host::ReadRows gives. With `whole`, a file with a column that the first
-  // lacks is refused.
-  std::vector<Column> Choose(const std::vector<ColumnRequest>& columns, bool whole = false) const {
+  // The columns that make up a row. JSON is read to its end for them, unless they are kWhole.
+  std::vector<uint32_t> WholeRow(RowShape shape) {
+    std::vector<uint32_t> indexes;
+    std::tie(indexes, info_) = Decode<std::tuple<std::vector<uint32_t>, TableInfo>>(
+        host_.Ask(detail::Service::kWholeRow, std::tuple(info_.number, shape)));
+    return indexes;
+  }
+
+  // Settles from the data how some columns are to be read, and does not choose them.
+  std::vector<Column> Infer(const std::vector<ColumnRequest>& columns) const {
     return Decode<std::vector<Column>>(
-        host_.Ask(detail::Service::kChooseColumns, std::tuple(info_.number, columns, whole)));
+        host_.Ask(detail::Service::kInferColumns, std::tuple(info_.number, columns)));
+  }
+
+  // Says, once, which cells Host::ReadRows gives. With `whole`, a file with a column that the first
+  // lacks is refused. They are inferred, unless `settled` has a Column for each.
+  std::vector<Column> Choose(const std::vector<ColumnRequest>& columns, bool whole = false,
+                             const std::vector<Column>& settled = {}) const {
+    return Decode<std::vector<Column>>(host_.Ask(
+        detail::Service::kChooseColumns, std::tuple(info_.number, columns, settled, whole)));
   }
 
  private:

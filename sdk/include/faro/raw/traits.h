@@ -1,5 +1,5 @@
 // What a step and the engine tell each other of its keys and its input. The structs cross the C
-// interface as they are, so they never change.
+// interface as they are.
 #pragma once
 
 #include <faro/raw/records.h>

@@ -3,6 +3,7 @@
 
 #include <faro/raw/cell_types.h>
 #include <faro/raw/host.h>
+#include <faro/raw/row_assembler.h>
 
 namespace faro::raw {
 
@@ -15,6 +16,9 @@ class Writer {
         cells_(api_.writes_cells),
         types_(api_.writes_types),
         eager_(host.Traced()) {}
+  // Its rows stay in the job, and go to `next` in place of the output.
+  Writer(Host host, RowAssembler& next)
+      : api_(ApiOf(host)), next_(&next), cells_(true), types_(true), eager_(host.Traced()) {}
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
@@ -23,10 +27,17 @@ class Writer {
   // In a table, whether anything has been added to the current cell.
   bool InCell() const { return in_cell_; }
 
-  // Says what the current cell holds, once it is complete, to an output that keeps types.
-  [[gnu::noinline]] void Mark(CellKind kind) {
-    const auto mark = static_cast<char>(kind);
-    if (types_) Add({&mark, 1});
+  // At the start of a cell, gives it a kind of its own, as Cell::kind is.
+  void SetKind(CellKind kind) {
+    if (cells_) at_ = detail::Store(detail::Store(Room(2), detail::kKindOfCell), kind);
+  }
+
+  // At the start of a cell, makes it a copy of one that was read.
+  void AddCell(Cell cell) {
+    if (cell.kind != CellKind::kUnknown) [[unlikely]] {
+      SetKind(cell.kind);
+    }
+    Add(cell.View());
   }
 
   // Adds to the current cell.
@@ -46,6 +57,7 @@ class Writer {
   // Adds a number, a faro::Time or a faro::Date.
   template <class T>
   [[gnu::always_inline]] void AddNumber(T number) {
+    static_assert(detail::CellHeader(kMaxNumberWidth, true) < 0x80, "a header of one byte");
     char* const start = Room(1 + kMaxNumberWidth) + (cells_ ? 1 : 0);
     char* const end = FormatNumber(start, number);
     if (cells_) {
@@ -93,6 +105,7 @@ class Writer {
     if (bytes.size == 0) return;
     at_ = buffer_.Data();
     const uint64_t rows = std::exchange(rows_, 0);
+    if (next_ != nullptr) return next_->Put(bytes.View());
     detail::Check(output_.empty() ? api_.write(api_.self, bytes, rows)
                                   : api_.write_to(api_.self, Text::Of(output_), bytes, rows));
   }
@@ -124,13 +137,12 @@ class Writer {
   [[gnu::noinline]] void AddCellByCell(std::string_view cells) {
     for (const char* at = cells.data(); at != cells.data() + cells.size();) {
       if (at != cells.data()) NextCell();
-      const size_t size = GetVarint(at) / 2;
-      Add({at, size});
-      at += size;
+      AddCell(GetCell(at));
     }
   }
 
   const detail::HostApi& api_;
+  RowAssembler* next_ = nullptr;
   const bool cells_;
   const bool types_;
   const bool eager_;

@@ -1,0 +1,72 @@
+// A packet is a list of buffers. Faro exchanges rows with Python and with the Arrow program in
+// nothing else, as docs/formats.md describes. python/faro/_packets.py is Python's end.
+#pragma once
+
+#include <faro/raw/bytes.h>
+
+#include <optional>
+#include <vector>
+
+namespace faro::batches {
+
+// It opens a file of packets. The last byte is the version, of the conversation with Python too.
+inline constexpr std::string_view kMagic{"FARO\0BT\2", 8};
+
+using Buffers = std::vector<std::string_view>;
+
+// An array is these buffers, and then its children's. The first three are as Arrow has them. The
+// last lists the rows that are null there since their values are of another kind: each is its row,
+// its kind and its size as uint32_t, and its text.
+enum : uint8_t { kValidity, kOffsets, kValues, kOthers, kBuffersOfArray };
+
+// Every size is one of these, and every buffer starts at a multiple of its size.
+using Word = uint64_t;
+
+constexpr size_t Aligned(size_t size) {
+  return (size + sizeof(Word) - 1) / sizeof(Word) * sizeof(Word);
+}
+
+template <class T>
+std::string_view BytesOf(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+template <class T>
+T ValueAt(std::string_view buffer, size_t index) {
+  T value;
+  std::memcpy(&value, buffer.data() + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+// `out` is empty. It gets the size of all that follows, the number of buffers, the size of each,
+// and the buffers.
+inline void AddPacket(const Buffers& buffers, raw::ByteBuilder& out) {
+  std::vector<Word> head = {sizeof(Word) * (1 + buffers.size()), buffers.size()};
+  for (const std::string_view buffer : buffers) {
+    head[0] += Aligned(buffer.size());
+    head.push_back(buffer.size());
+  }
+  out.Add(BytesOf(head));
+  for (const std::string_view buffer : buffers) {
+    if (!buffer.empty()) out.Add(buffer);
+    while (out.Size() % sizeof(Word) != 0) out.Add('\0');
+  }
+}
+
+// Takes what follows a packet's first word. Returns nothing if that is damaged.
+inline std::optional<Buffers> SplitPacket(std::string_view body) {
+  if (body.size() < sizeof(Word) || body.size() % sizeof(Word) != 0) return std::nullopt;
+  const Word count = ValueAt<Word>(body, 0);
+  if (count >= body.size() / sizeof(Word)) return std::nullopt;
+  std::string_view rest = body.substr(sizeof(Word) * (1 + count));
+  Buffers buffers;
+  for (Word i = 1; i <= count; ++i) {
+    const Word size = ValueAt<Word>(body, i);
+    if (size > rest.size()) return std::nullopt;
+    buffers.push_back(rest.substr(0, size));
+    rest.remove_prefix(Aligned(size));
+  }
+  return buffers;
+}
+
+}  // namespace faro::batches

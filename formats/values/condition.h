@@ -1,0 +1,43 @@
+// A raw::CellTest, bound to its column.
+#pragma once
+
+#include <memory>
+
+#include "formats/values/cell_reader.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace faro {
+
+class Condition {
+ public:
+  // Throws a usage Error if the value is not of the column's type, or is no pattern.
+  // A time that names no zone is in `zone`, if that is not empty.
+  Condition(const raw::CellTest& test, Column column, std::string zone);
+
+  // The cell is padded. Throws as CellReader::Read does, but only for a test of order: a cell that
+  // does not fit its type is plainly unequal.
+  bool Holds(Cell cell, CellReader& reader);
+
+  // Whether it could hold in a block of rows with these bounds, which are in the column's order.
+  bool MayHoldBetween(Cell least, Cell most);
+
+ private:
+  void ReadValue();
+  // As the cell compares with the value, or nothing if it is missing.
+  std::optional<int> Compare(Cell cell, CellReader& reader);
+  bool Equals(Cell cell, CellReader& reader);
+
+  raw::CellTest test_;
+  Column column_;
+  std::shared_ptr<const re2::RE2> pattern_;
+  std::string zone_;
+  raw::ByteBuilder value_key_;
+  raw::ByteBuilder
+      instant_key_;  // For cells with a time, if the value has none and `zone_` is set.
+  raw::ByteBuilder key_;
+};
+
+}  // namespace faro

@@ -1,0 +1,170 @@
+#include "formats/values/row_deriver.h"
+
+#include <fmt/format.h>
+
+#include "formats/values/typed_cell.h"
+
+namespace faro {
+namespace {
+
+bool HasTest(const raw::ColumnRequest& request) {
+  return request.test.op != raw::CellTest::Operator::kNone;
+}
+
+// Whose clocks tell a column's days, or empty for UTC.
+std::string ZoneOf(const ChosenColumn& chosen) {
+  if (!chosen.request.time_zone.empty()) return chosen.request.time_zone;
+  const std::string& own = chosen.column.cell_type.kind == CellKind::kZonedTime
+                               ? chosen.column.cell_type.zone
+                               : chosen.column.input_zone;
+  return own == "UTC" || own == "+00:00" ? "" : own;
+}
+
+raw::Column AsBucketed(const ChosenColumn& chosen) {
+  using enum CellKind;
+  const raw::Column& column = chosen.column;
+  if (chosen.request.bucket == raw::TimeUnit::kNone) return column;
+  CellType type{kDate, CellForm::kText};
+  if (chosen.request.bucket < raw::TimeUnit::kDay) {
+    type.zone = ZoneOf(chosen);
+    type.kind = type.zone.empty() ? kTime : kZonedTime;
+  }
+  return {.cell = column.cell,
+          .type = ColumnType::kDate,
+          .name = column.name,
+          .cell_type = type,
+          .value_type = type};
+}
+
+}  // namespace
+
+raw::Column AsDerived(const ChosenColumn& chosen) {
+  if (!HasTest(chosen.request) || chosen.request.test.filters) return AsBucketed(chosen);
+  return {.cell = chosen.column.cell,
+          .type = ColumnType::kNumber,
+          .name = chosen.column.name,
+          .cell_type = {CellKind::kInteger, CellForm::kText}};
+}
+
+Derivation::Derivation(const ChosenColumn& chosen)
+    : chosen_(chosen),
+      prints_(chosen.source_form == CellForm::kBinary && !IsBinary(chosen.column)) {
+  const raw::ColumnRequest& request = chosen.request;
+  if (request.bucket != raw::TimeUnit::kNone) bucket_.emplace(request.bucket, ZoneOf(chosen));
+  if (HasTest(request)) condition_.emplace(request.test, AsBucketed(chosen), ZoneOf(chosen));
+}
+
+bool Derivation::Filters(const ChosenColumn& chosen) {
+  return HasTest(chosen.request) && chosen.request.test.filters;
+}
+
+bool Derivation::IsNeeded(const ChosenColumn& chosen) {
+  const raw::ColumnRequest& request = chosen.request;
+  return HasTest(request) || request.bucket != raw::TimeUnit::kNone ||
+         request.form != raw::ColumnRequest::Form::kText ||
+         (!chosen.column.nulls.empty() && !request.keeps_nulls) ||
+         (chosen.source_form == CellForm::kBinary && !IsBinary(chosen.column));
+}
+
+Cell Derivation::Printed(Cell cell, size_t row) const {
+  if (cell.size == 0) return cell;
+  char* const room = rooms_.Data() + row * kLongestValueText;
+  return Cell::Of({room, PrintValue(room, chosen_.column.cell_type, cell.data)});
+}
+
+bool Derivation::IsNullMarker(Cell cell, size_t row) const {
+  const std::string_view text = (IsBinary(chosen_.column) ? Printed(cell, row) : cell).View();
+  return std::ranges::any_of(chosen_.column.nulls,
+                             [&, trimmed = Trim(text)](const std::string& null) {
+                               return null == trimmed || null == text;
+                             });
+}
+
+bool Derivation::Apply(Cell& cell, size_t row, CellReader& reader) {
+  const raw::ColumnRequest& request = chosen_.request;
+  const raw::Column& column = chosen_.column;
+  char* const room = rooms_.Data() + row * kLongestValueText;
+  const auto become = [&](std::string_view text) {
+    cell = Cell::Of({room, raw::Copy(room, text)});
+  };
+  if (prints_) cell = Printed(cell, row);
+  if (!column.nulls.empty() && !request.keeps_nulls && IsNullMarker(cell, row)) become("");
+  if (bucket_) become(BucketOf(cell.View(), reader));
+  if (condition_) {
+    const bool holds = condition_->Holds(cell, reader);
+    if (!request.time_zone.empty() && !bucket_ && column.type == ColumnType::kDate &&
+        request.test.op >= raw::CellTest::Operator::kLess && !IsMissing(column, cell))
+      CheckedClock(cell.View(), reader);
+    if (request.test.filters && !holds) return false;
+    if (!request.test.filters) become(holds ? "1" : "");
+  }
+  if (request.form != raw::ColumnRequest::Form::kText) {
+    const std::optional<uint64_t> value = ReadTypedCell(reader, request, column, cell.View());
+    detail::Store(room, value.value_or(0));
+    cell = {room, value ? sizeof *value : 0};
+  }
+  return true;
+}
+
+// A time with no zone is read as UTC, but whoever asks for another zone may have meant that one.
+CellReader::Clock Derivation::CheckedClock(std::string_view cell, CellReader& reader) const {
+  const CellReader::Clock clock = reader.ClockOf(chosen_.column, cell);
+  const std::string& zone = chosen_.request.time_zone;
+  if (clock == CellReader::Clock::kLocal && !zone.empty() && zone != "UTC") {
+    reader.RaiseDoubt(chosen_.column, [&] {
+      return std::pair(
+          fmt::format("the times in column {} name no zone, and were taken as UTC",
+                      chosen_.column.name),
+          fmt::format("say whose they are, with --input-zone {} or --input-zone UTC", zone));
+    });
+  }
+  return clock;
+}
+
+std::string_view Derivation::BucketOf(std::string_view cell, CellReader& reader) {
+  const raw::Column& column = chosen_.column;
+  int64_t seconds = 0;
+  ShortNumber number;
+  if (IsBinary(column) && !cell.empty() && IsInfiniteTime(column.cell_type, cell.data()))
+    return cell.back() < 0 ? "-infinity" : "infinity";
+  if (IsBinary(column) ? ReadShort(column, cell, number)
+                       : HasFastPath(column) && moments_(cell, number)) {
+    seconds = WholeSeconds(number);
+  } else if (const std::optional<Number> read = reader.Read(column, cell)) {
+    seconds = WholeSeconds(*read);
+  } else {
+    return "";
+  }
+  if (!bucket_) return "";
+  return !bucket_->HasZone() || CheckedClock(cell, reader) != CellReader::Clock::kDate
+             ? bucket_->Of(seconds)
+             : bucket_->OfDate(seconds);
+}
+
+bool Derivation::MayPass(Cell cell) try {
+  CellReader reader;
+  return Apply(cell, 0, reader);
+} catch (const Error&) {
+  return true;  // The rows will say what is wrong.
+}
+
+bool Derivation::MayPassBetween(Cell least, Cell most) {
+  const raw::Column& column = chosen_.column;
+  // Bounds are of use only if the column is read in the order that its file has for it.
+  const bool is_in_order = IsReadAsText(column.type) ? column.type == ColumnType::kText &&
+                                                           column.cell_type.kind == CellKind::kText
+                                                     : IsBinary(column);
+  return !is_in_order || bucket_ || !condition_ || condition_->MayHoldBetween(least, most);
+}
+
+// Filters come first, so that a row which is left out need not fit the other columns.
+RowDeriver::RowDeriver(const std::vector<ChosenColumn>& columns) {
+  for (const bool filters : {true, false}) {
+    for (const ChosenColumn& chosen : columns) {
+      if (Derivation::IsNeeded(chosen) && Derivation::Filters(chosen) == filters)
+        derivations_.emplace_back(chosen);
+    }
+  }
+}
+
+}  // namespace faro

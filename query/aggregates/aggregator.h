@@ -1,0 +1,74 @@
+// Output with a row for each group.
+#pragma once
+
+#include <faro/raw/spool.h>
+
+#include "query/aggregates/function.h"
+#include "query/group_sink.h"
+#include "query/rows/records.h"
+
+namespace faro::query {
+
+// A summary is its row's start and its number of rows, and then for each part one of these, or
+// for a bag its entries as one text.
+inline void AddSumPart(const Operand& sum, uint64_t summed, ByteBuilder& summary) {
+  AddOperand(sum, summary);
+  summary.AddPlain(summed);
+}
+inline void AddCellPart(std::string_view key, Cell cell, ByteBuilder& summary) {
+  summary.AddPlain(key);
+  summary.AddCell(cell);
+}
+
+// A record's value is a summary of some of a group's rows, and a row is a summary of one. Summaries
+// merge exactly and in any grouping, so a combiner cannot change the result. kCollect and the bags
+// keep every value, so a job with them has no combiner.
+class Aggregator {
+ public:
+  Aggregator(const RowPlan& plan, raw::Host host);
+
+  // Summaries come in the order of their first rows.
+  void Merge(const char* summary);
+  bool Empty() const { return rows_ == 0; }
+
+  // Each leaves it empty. Rows always go to the same writer. A session of 0 is missing.
+  void MoveSummaryTo(ByteBuilder& value);
+  void MoveRowTo(raw::Writer& out, uint64_t session = 0);
+
+ private:
+  const char* MergeOne(const Part& part, Gathered& state, const char* summary) const;
+  void Clear();
+
+  const RowPlan& plan_;
+  std::vector<Gathered> states_;
+  std::vector<const Function*> functions_;  // For each aggregate.
+  std::vector<Evaluation> evaluations_;
+  RowStart start_;
+  ByteBuilder first_start_;
+  uint64_t rows_ = 0;
+};
+
+// Writes a row for each group, or for each of its sessions.
+class AggregateWriter final : public GroupSink {
+ public:
+  AggregateWriter(const RowPlan& plan, raw::Host host, raw::Writer& out)
+      : plan_(plan),
+        out_(out),
+        aggregator_(plan, host),
+        sessions_(plan.session_gap),
+        lacks_row_(plan.by.empty() && host.TaskNumber() == 0 && !plan.clock) {}
+
+  void Add(const raw::Record& record, uint64_t number) override;
+  void EndGroup() override;
+  void Finish() override;
+
+ private:
+  const RowPlan& plan_;
+  raw::Writer& out_;
+  Aggregator aggregator_;
+  SessionCounter sessions_;
+  uint64_t session_ = 0;
+  bool lacks_row_;  // One group of all the rows has its row even if there are none.
+};
+
+}  // namespace faro::query

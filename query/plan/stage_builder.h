@@ -1,0 +1,101 @@
+// Binds operators, one after another, to one stage.
+#pragma once
+
+#include "proto/query.pb.h"
+#include "query/plan/binder.h"
+#include "query/plan/scope.h"
+
+namespace faro::query {
+
+struct Grouping {
+  bool IsEmpty() const { return by.empty() && sort.empty(); }
+
+  std::vector<ColumnSpec> by;
+  std::vector<ColumnSpec> sort;
+};
+
+// One field of the order that rows are in.
+struct OrderKey {
+  AttributeId column;
+  raw::TimeUnit bucket = raw::TimeUnit::kNone;
+  ColumnType type = ColumnType::kNumber;
+  bool descending = false;
+  bool ignores_kinds = false;
+
+  bool operator==(const OrderKey&) const = default;
+};
+
+// Everything here throws a usage Error. What changes the rows' columns changes the scope.
+class StageBuilder {
+ public:
+  // How far the stage has come. An operator can join it only from an earlier phase than its own.
+  enum class Phase : uint8_t { kFiltering, kTop, kComputed, kJoined };
+
+  StageBuilder(Catalog& catalog, const BindOptions& options)
+      : catalog_(catalog), binder_(catalog, options, stage_.rows) {}
+  StageBuilder(const StageBuilder&) = delete;
+  StageBuilder& operator=(const StageBuilder&) = delete;
+
+  Phase Reached() const { return phase_; }
+  bool IsOrdered() const { return is_ordered_; }
+  bool HasFilter() const { return has_filter_; }
+  bool UsesTimeZone() const { return binder_.UsesTimeZone(); }
+  // Whether a row's output depends on the others of its group.
+  bool LooksAtGroups() const { return looks_at_groups_; }
+
+  // This comes once, before any of the next five, which work on its groups.
+  void Order(const Grouping& grouping, const proto::Join* join = nullptr);
+  void Top(uint64_t rows);
+  // `on_open` gets the number of the other table.
+  void Join(const proto::Join& join, const std::string& label, raw::RowShape shape, Scope& scope,
+            const std::function<void(uint32_t)>& on_open);
+  void Window(const proto::Window& window, Scope& scope);
+  void Aggregate(const proto::Aggregate& aggregate, Scope& scope);
+  void Exec() { looks_at_groups_ = true; }
+
+  void Filter(const proto::Filter& filter, const Scope& scope);
+  // For a table with no rows and no columns, whose one group is empty but has a count.
+  void AggregateNothing(const proto::Aggregate& aggregate, Scope& scope);
+  // Its rows go to Python, and so it is the last.
+  void Apply(query::Apply apply, const std::vector<AttributeId>& columns, bool skips_bad_records);
+  // A time that the stage groups by its bucket is that bucket from now on.
+  void ShowBuckets(Scope& scope);
+  // Whether its rows can go to folders by these columns.
+  bool CanPartition(const std::vector<ColumnSpec>& columns) const;
+  void Partition(const std::vector<ColumnSpec>& columns);
+
+  // No operator follows this.
+  void Close();
+  // The order that its rows have to come in, and the one that it leaves if that was `given`.
+  std::vector<OrderKey> NeededOrder() const;
+  std::vector<OrderKey> ResultOrder(std::vector<OrderKey> given) const;
+
+  // A row of its result has the columns that it passes on, and then all that it computes.
+  const std::vector<AttributeId>& Computes() const { return computed_; }
+  // Has it pass on those of `wanted` that it does not compute. Returns the columns of a row.
+  std::vector<AttributeId> Write(const std::vector<AttributeId>& wanted);
+
+  Stage& Built() { return stage_; }
+
+ private:
+  void NameJoinedColumns(uint32_t table, raw::RowShape shape, Scope& scope);
+  void BindJoinedKeys(uint32_t table, const proto::Join& join);
+  void AddComputed(std::vector<Computed>& all);
+  AttributeId ShowKey(const KeyColumn& key);
+  OrderKey OrderOf(const KeyColumn& key) const;
+
+  Catalog& catalog_;
+  Stage stage_;
+  Binder binder_;
+  std::unique_ptr<Binder> joined_;
+  uint32_t joined_table_ = 0;
+  Phase phase_ = Phase::kFiltering;
+  bool is_ordered_ = false;
+  bool has_filter_ = false;
+  bool looks_at_groups_ = false;
+  Grouping grouping_;
+  std::map<AttributeId, uint32_t> key_cells_;  // Of the columns that it makes of its keys.
+  std::vector<AttributeId> computed_;
+};
+
+}  // namespace faro::query

@@ -1,0 +1,159 @@
+// A query as its planning task has bound it, for the other tasks.
+//
+// Operators are gathered into stages, each of which is one walk over groups. A step of the job is a
+// stage that may shuffle, and then the stages that can take its rows as they come.
+#pragma once
+
+#include <faro/raw/options.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "formats/values/row_deriver.h"
+
+namespace faro::query {
+
+using raw::Column;
+
+struct KeyColumn {
+  Column column;
+  bool descending = false;
+  raw::TimeUnit bucket = raw::TimeUnit::kNone;
+  bool ignores_kinds = false;  // So that JSON's 7 matches any other format's.
+};
+
+// Something that is taken of a column in each row. Aggregates and added columns are made of these,
+// and share them.
+struct Part {
+  enum class Kind : uint8_t {
+    kSum,
+    kSquares,
+    kMin,
+    kMax,
+    kFirst,
+    kLast,
+    kCollect,
+    kValues,  // The sort key of each value that is not missing.
+    kCells,   // The same, each followed by its cell, the cell's kind and the key's size as a
+              // uint32_t.
+  };
+
+  bool Sums() const { return kind == Kind::kSum || kind == Kind::kSquares; }
+  bool Compares() const { return kind == Kind::kMin || kind == Kind::kMax; }
+  bool FillsBag() const { return kind == Kind::kValues || kind == Kind::kCells; }
+
+  Kind kind = Kind::kSum;
+  Column column;
+  bool is_loose = false;  // The column's type is only a hint, and no cell is refused.
+  bool as_json = false;   // For kCollect: whether it makes a list, and not the text that CSV has.
+};
+
+// A column of output that is computed.
+struct Computed {
+  std::string heading;
+  Column column;                // That it is of, if any.
+  std::vector<uint32_t> parts;  // Among the query's.
+  std::string function;         // As it is written, such as p95.
+  std::string flag;             // For an added column, with its own argument.
+  std::string argument;
+  bool is_list = false;  // Of a kCollect part that makes JSON.
+};
+
+// A column as Python gets it, which is of its value type.
+struct Passed {
+  Column column;
+  bool is_given = false;  // Whether the user gave the kind.
+  bool is_key = false;
+  bool is_sorted = false;  // If so, the maps have checked its cells.
+  bool opens_key = false;  // If so, its cell is read from there, and is not written twice.
+};
+
+// What Python gets of each row.
+struct Passing {
+  std::vector<Passed> columns;
+  uint32_t row_width = 0;      // The columns after these are only for the key.
+  std::vector<uint32_t> keys;  // Among the columns.
+};
+
+// What is made of the rows of one table.
+struct RowPlan {
+  bool Has(Part::Kind kind) const { return std::ranges::count(parts, kind, &Part::kind) != 0; }
+
+  // A cell for each way that a column is read. A request's index is its place in the rows that
+  // come.
+  std::vector<ChosenColumn> input;
+  bool reads_whole_rows = false;
+
+  std::vector<KeyColumn> by;
+  std::vector<KeyColumn> sort;
+  std::string key_end;            // It tells the sides of a join apart.
+  uint64_t top = 0;               // 0 for all.
+  bool top_is_only_seen = false;  // Whether the last of those is kept only for --lead to see.
+
+  std::vector<Column> folders;  // Their values name the folder that a row goes to.
+  std::vector<std::string> folder_names;
+  std::vector<uint32_t> written;  // The cells that open each row of output.
+
+  std::optional<Column> clock;  // The first sort column, if gaps in it are measured.
+  std::vector<Part> parts;
+  // With any of these there is a row for each group, or with a gap for each session.
+  std::vector<Computed> aggregates;
+  std::string session_gap;  // As Gap::number.
+  std::vector<Computed> added;
+
+  std::optional<Passing> passing;
+  std::vector<Column> checked;  // A row is bad unless these fit their types.
+};
+
+struct Join {
+  // Neighbouring cells of output from one side.
+  struct Run {
+    bool is_joined = false;
+    uint32_t cells = 0;
+  };
+
+  raw::TableChoice table;
+  raw::RowShape shape = raw::RowShape::kFlat;
+  RowPlan joined;
+  std::vector<Run> runs;
+  bool is_as_of = false;
+  bool is_inner = false;
+  std::string within;   // As Gap::number, or empty.
+  std::string counter;  // Of the rows with no match.
+};
+
+// Rows go to Python: to a function, or with none into the output, for the package to read.
+struct Apply {
+  std::string function;
+  bool takes_groups = false;
+  bool takes_columns = false;  // As Arrow has them, and not as rows.
+  std::string python;
+  std::string folder;
+};
+
+struct Stage {
+  RowPlan rows;
+  std::optional<Join> join;
+  std::optional<Apply> apply;
+};
+
+struct Step {
+  std::vector<Stage> stages;
+  bool shuffles = true;
+  uint32_t cut_width = 0;  // How many of the first stage's keys may decide a row's reducer.
+  raw::OutputOptions output;
+};
+
+struct StepPlan {
+  // This step, and the later ones as far as the first function or command. What follows that is
+  // bound when its result is known.
+  std::vector<Step> steps;
+  uint32_t bound_in_step = 0;
+  std::optional<uint32_t> next_operator;
+  // After a function: the form of the job's input, which its output follows.
+  std::optional<raw::OutputOptions> like_input;
+
+  std::vector<std::string> cuts;  // The least group key of each reducer after the first.
+};
+
+}  // namespace faro::query

@@ -1,0 +1,135 @@
+#include "query/rows/table_mapper.h"
+
+#include <faro/raw/collectors.h>
+
+#include "query/aggregates/hash_aggregator.h"
+
+namespace faro::query {
+namespace {
+
+constexpr size_t kLongestCut = 256;
+
+using RowNumbers = std::span<const uint16_t>;
+
+void ForEachBatch(raw::Host host, auto visit) {
+  while (host.NextInput()) {
+    for (raw::Rows rows{}; (rows = host.ReadRows()).count != 0;) visit(rows);
+  }
+}
+
+const RowPlan& RowsOfInput(const Stage& stage, raw::Host host) {
+  return stage.join && host.CurrentTable() != 0 ? stage.join->joined : stage.rows;
+}
+
+// It reads keys a batch after they were written, when that no longer waits for the stores.
+class Partitioning final : public raw::RecordSink {
+ public:
+  Partitioning(const RecordMaker& maker, raw::RecordSink& out) : maker_(maker), out_(out) {}
+
+  void Put(raw::Records records, const uint16_t* /*partitions*/) override {
+    for (size_t i = 0; i < records.size(); ++i)
+      partitions_[i] = maker_.PartitionOf(GroupOf()(records[i]));
+    out_.Put(records, partitions_.data());
+  }
+
+ private:
+  const RecordMaker& maker_;
+  raw::RecordSink& out_;
+  std::array<uint16_t, raw::kBatchRecords> partitions_{};
+};
+
+void MapSome(RecordMaker& maker, const raw::Rows& rows, RowNumbers some, raw::Host host,
+             raw::Batcher& batcher) {
+  for (const uint16_t row : some) {
+    // A record that is too large is refused by its line.
+    host.MapEach({&rows.texts[row], 1},
+                 [&](size_t /*index*/) { batcher.Add(maker.Make(row, batcher), 0); });
+  }
+  batcher.Flush();
+}
+
+// `collect` returns how many of a batch's sound rows it took. The rest are left to be sorted.
+void MapRows(RecordMaker& maker, raw::Host host, raw::RecordSink& out, auto collect) {
+  Partitioning partitioning(maker, out);
+  raw::Batcher batcher(partitioning);
+  ForEachBatch(host, [&](const raw::Rows& rows) {
+    RowNumbers sound = maker.Read(rows);
+    MapSome(maker, rows, sound.subspan(collect(sound)), host, batcher);
+  });
+}
+
+void MapTopRows(uint64_t top, RecordMaker& maker, raw::Host host, raw::RecordSink& out) {
+  raw::TopTable table(host, out, top,
+                      [&](std::string_view group) { return maker.GroupKey(group); });
+  raw::Batcher room(out);
+  MapRows(maker, host, out, [&](RowNumbers rows) {
+    const auto order_of = [&, keys = maker.SortKeys()](size_t i) { return keys[rows[i]]; };
+    return table.Collect(maker.GroupsOf(rows), order_of, [&](size_t i) {
+      const raw::Record record = maker.Make(rows[i], room);
+      return std::pair(record, maker.PartitionOf(GroupOf()(record)));
+    });
+  });
+  table.Finish();
+}
+
+}  // namespace
+
+raw::Collector CollectorFor(const RowPlan& plan) {
+  if (plan.top != 0) return raw::Collector::kTop;
+  const bool keeps_all = plan.Has(Part::Kind::kCollect) || !plan.session_gap.empty();
+  return plan.aggregates.empty() || keeps_all ? raw::Collector::kSort : raw::Collector::kFold;
+}
+
+std::vector<std::string> SampleCuts(const Step& step, raw::Host host) {
+  const size_t width = step.cut_width;
+  if (host.Reducers() == 1 || width == 0) return {};
+  raw::Sampler sampler;
+  RowBatch batch(host);
+  ForEachBatch(host, [&](const raw::Rows& rows) {
+    batch.Begin(rows);
+    const std::vector<KeyColumn>& by = RowsOfInput(step.stages[0], host).by;
+    const Pieces keys =
+        batch.Keys(std::vector(by.begin(), by.begin() + static_cast<ptrdiff_t>(width)));
+    for (const uint16_t row : batch.SoundRows()) {
+      const raw::Record record{keys[row].data(),
+                               static_cast<uint32_t>(std::min(keys[row].size(), kLongestCut)), 0};
+      sampler.Put({&record, 1}, nullptr);
+    }
+  });
+  std::ranges::sort(sampler.Sample(), {}, &raw::Record::KeyBytes);
+  std::vector<std::string> cuts;
+  for (const raw::Record& cut : raw::ChooseCuts(sampler.Sample(), host.Reducers()))
+    cuts.emplace_back(cut.KeyBytes());
+  return cuts;
+}
+
+void MapTable(const Stage& stage, const std::vector<std::string>& cuts, raw::Host host,
+              raw::RecordSink& out) {
+  const RowPlan& plan = stage.rows;
+  RecordMaker maker(plan, cuts, host);
+  if (stage.join) {
+    RecordMaker of_joined(stage.join->joined, cuts, host);
+    Partitioning partitioning(maker, out);
+    raw::Batcher batcher(partitioning);
+    ForEachBatch(host, [&](const raw::Rows& rows) {
+      RecordMaker& side = host.CurrentTable() == 0 ? maker : of_joined;
+      MapSome(side, rows, side.Read(rows), host, batcher);
+    });
+    return;
+  }
+  switch (CollectorFor(plan)) {
+    case raw::Collector::kSort:
+      MapRows(maker, host, out, [](RowNumbers /*rows*/) { return size_t{0}; });
+      break;
+    case raw::Collector::kTop:
+      MapTopRows(plan.top, maker, host, out);
+      break;
+    case raw::Collector::kFold:
+      HashAggregator folder(plan, maker, host, out);
+      MapRows(maker, host, out, [&](RowNumbers rows) { return folder.Fold(rows); });
+      folder.Finish();
+      break;
+  }
+}
+
+}  // namespace faro::query
