@@ -1,11 +1,15 @@
 faro_add_library(faro_client client
-  arguments.cc
-  cluster_choice.cc
-  cluster_command.cc
-  cluster_options.cc
-  command_line.cc
-  compiler_message.cc
-  device_output.cc
+  commands/cluster_command.cc
+  commands/explain_command.cc
+  commands/group_command.cc
+  commands/group_query.cc
+  commands/job_command.cc
+  commands/manual.cc
+  commands/new_command.cc
+  commands/run_command.cc
+  commands/submit_command.cc
+  compile/compiler_message.cc
+  compile/job_compiler.cc
   explain/explain.cc
   explain/follow_key.cc
   explain/sheet.cc
@@ -13,29 +17,26 @@ faro_add_library(faro_client client
   explain/story_json.cc
   explain/story_text.cc
   explain/trace_reader.cc
-  explain_command.cc
-  format_options.cc
-  group_command.cc
-  group_query.cc
-  input_copies.cc
-  job_command.cc
-  job_compiler.cc
-  job_options.cc
-  job_watch.cc
-  machine.cc
-  manual.cc
-  master_link.cc
-  new_command.cc
+  options/arguments.cc
+  options/cluster_options.cc
+  options/command_line.cc
+  options/format_options.cc
+  options/job_options.cc
+  options/s3_properties.cc
   page/document.cc
   page/http_server.cc
   page/live_page.cc
   page/report_file.cc
-  private_cluster.cc
-  progress.cc
-  report.cc
-  report_json.cc
-  run_command.cc
-  s3_properties.cc
+  report/progress.cc
+  report/report.cc
+  report/report_json.cc
+  session/cluster_choice.cc
+  session/device_output.cc
+  session/input_copies.cc
+  session/job_watch.cc
+  session/machine.cc
+  session/master_link.cc
+  session/private_cluster.cc
   spark/configuration.cc
   spark/driver.cc
   spark/envelope.cc
@@ -52,8 +53,7 @@ faro_add_library(faro_client client
   streaming/paths.cc
   streaming/shuffle_advice.cc
   streaming/streaming_command.cc
-  streaming/wording_advice.cc
-  submit_command.cc)
+  streaming/wording_advice.cc)
 target_link_libraries(faro_client
   PUBLIC faro_master faro_worker
   PRIVATE faro_hadoop CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)

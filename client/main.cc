@@ -4,10 +4,10 @@
 #include <csignal>
 #include <cstdio>
 
-#include "client/commands.h"
-#include "client/manual.h"
+#include "client/commands/commands.h"
+#include "client/commands/manual.h"
 #include "client/page/live_page.h"
-#include "client/report.h"
+#include "client/report/report.h"
 #include "client/spark/executor_main.h"
 #include "common/errors/error.h"
 #include "common/files/installation.h"

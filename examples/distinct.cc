@@ -27,7 +27,7 @@ class Distinct final : public raw::Program {
           const std::string_view key = rows[row][0].View();
           bytes.Clear();
           bytes.Add(key);
-          for (const raw::Cell& cell : rows[row].subspan(1)) bytes.AddCell(cell.View());
+          for (const raw::Cell& cell : rows[row].subspan(1)) bytes.AddCell(cell);
           const raw::Record record{bytes.View().data(), static_cast<uint32_t>(key.size()),
                                    static_cast<uint32_t>(bytes.Size() - key.size())};
           const auto partition = static_cast<uint16_t>(std::hash<std::string_view>()(key) %

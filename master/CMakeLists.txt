@@ -11,14 +11,7 @@ faro_add_library(faro_master master
   faults/inject.cc
   job/active_job.cc
   job/admission.cc
-  job/destination.cc
-  job/folder_stage.cc
-  job/glob.cc
-  job/input_listing.cc
   job/ledger.cc
-  job/object_destination.cc
-  job/object_lease.cc
-  job/object_stage.cc
   job/splitter.cc
   job/step_tasks.cc
   job/timeline.cc
@@ -28,6 +21,16 @@ faro_add_library(faro_master master
   master_main.cc
   scratch_folder.cc
   server.cc
+  storage/destination.cc
+  storage/file_system.cc
+  storage/folder_stage.cc
+  storage/glob.cc
+  storage/input_listing.cc
+  storage/local_file_system.cc
+  storage/object_destination.cc
+  storage/object_lease.cc
+  storage/object_stage.cc
+  storage/s3_file_system.cc
   store/cluster_folder.cc
   store/cluster_store.cc
   store/job_history.cc

@@ -7,7 +7,8 @@
 #include "formats/objects/object_store.h"
 #include "master/faults/inject.h"
 #include "master/job/admission.h"
-#include "master/job/object_stage.h"
+#include "master/storage/file_system.h"
+#include "master/storage/folder_stage.h"
 
 namespace faro {
 namespace {
@@ -59,9 +60,8 @@ fs::path JobStorage::FolderOf(JobId job) const {
 std::unique_ptr<ActiveJob> JobStorage::Open(proto::AcceptedJob accepted,
                                             proto::FinishedSteps finished) const {
   const fs::path folder = FolderOf(accepted.id());
-  const fs::path stage = IsObjectUrl(accepted.destination().path())
-                             ? fs::path()
-                             : FolderStage::FolderFor(accepted.destination());
+  const fs::path stage =
+      FileSystem::Of(accepted.destination().path(), "output").LocalStage(accepted.destination());
   scratch_.NoteStage(accepted.id(), stage);  // First, in case this process dies in making it.
   try {
     return std::make_unique<ActiveJob>(
@@ -102,6 +102,7 @@ std::unique_ptr<ActiveJob> JobStorage::Resume(JobHistory::Unfinished unfinished,
                                               JobStatus& result) const {
   proto::AcceptedJob& accepted = unfinished.accepted;
   const proto::Destination destination = accepted.destination();
+  const FileSystem& files = FileSystem::Of(destination.path(), "output");
   result = unfinished.committing ? unfinished.committing->status() : StatusOf(accepted);
   std::unique_ptr<ActiveJob> job;
   try {
@@ -115,14 +116,13 @@ std::unique_ptr<ActiveJob> JobStorage::Resume(JobHistory::Unfinished unfinished,
     }
     result.add_incidents("the master died in the commit, which its successor finished");
     const uint64_t output_id = unfinished.committing->output_inode();
-    IsObjectUrl(destination.path()) ? ObjectStage::FinishCommit(destination.path(), output_id)
-                                    : FolderStage::FinishCommit(destination, output_id);
+    files.FinishCommit(destination, output_id);
   } catch (const std::exception&) {
     FailWithCurrentException(result);
   }
   RecordEnd(result);
   ClearUp(result.id(), job.get());
-  FolderStage::SweepIfAbandoned(FolderStage::FolderFor(destination));
+  FolderStage::SweepIfAbandoned(files.LocalStage(destination));
   return nullptr;
 }
 

@@ -4,7 +4,7 @@
 
 #include "common/connections/token.h"
 #include "common/errors/error.h"
-#include "master/job/folder_stage.h"
+#include "master/storage/folder_stage.h"
 
 namespace faro {
 namespace {

@@ -1,5 +1,5 @@
 # An operation is a file in one of these folders, and registers itself.
-file(GLOB operations CONFIGURE_DEPENDS aggregates/functions/*.cc windows/columns/*.cc)
+file(GLOB operations CONFIGURE_DEPENDS aggregates/accumulators/*.cc aggregates/functions/*.cc windows/columns/*.cc)
 faro_add_job(faro_job_group
   aggregates/aggregator.cc
   aggregates/function.cc

@@ -25,11 +25,13 @@ class QueryProgram final : public raw::Program {
       : query_(std::move(query)), plan_(std::move(plan)) {}
 
   raw::StepTraits Traits() const override {
-    const auto keeps_values = [](const Part& part) { return part.kind >= Part::Kind::kCollect; };
+    const auto keeps_values = [](const Measure& measure) {
+      return AccumulatorNamed(measure.accumulator).keeps_all_values;
+    };
     const bool is_planned = !plan_.steps.empty();
     const bool summarises = is_planned && !Rows().aggregates.empty() &&
                             Rows().session_gap.empty() &&
-                            std::ranges::none_of(Rows().parts, keeps_values);
+                            std::ranges::none_of(Rows().measures, keeps_values);
     return {.has_combiner = summarises || (is_planned && Rows().top != 0),
             .partitioned_by = raw::PartitionedBy::kRange,
             .combines_groups = true};

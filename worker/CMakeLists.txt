@@ -20,6 +20,7 @@ faro_add_library(faro_worker worker
   sort/comparator_sort_buffer.cc
   sort/counting_sort_buffer.cc
   sort/integer_sort_buffer.cc
+  sort/job_runs.cc
   sort/prefix_sort_buffer.cc
   sort/record_dictionary.cc
   sort/run_merger.cc

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "client/cluster_choice.h"
 #include "client/explain/follow_key.h"
 #include "client/explain/story_output.h"
 #include "client/explain/trace_reader.h"
-#include "client/input_copies.h"
-#include "client/job_options.h"
+#include "client/options/job_options.h"
+#include "client/session/cluster_choice.h"
+#include "client/session/input_copies.h"
 #include "common/processes/process.h"
 #include "common/protocol/input_file.h"
 

@@ -1,7 +1,7 @@
 // Runs a job with a trace and tells its story, for `faro explain` and for --explain.
 #pragma once
 
-#include "client/command.h"
+#include "client/options/command.h"
 #include "common/protocol/reporting.h"
 
 namespace faro::explain {

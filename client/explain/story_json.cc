@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/explain/story_output.h"
-#include "client/report.h"
+#include "client/report/report.h"
 
 namespace faro::explain {
 namespace {

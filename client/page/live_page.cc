@@ -3,10 +3,10 @@
 #include <faro/detail/numbers.h>
 #include <fmt/format.h>
 
-#include "client/master_link.h"
 #include "client/page/document.h"
 #include "client/page/http_server.h"
-#include "client/report.h"
+#include "client/report/report.h"
+#include "client/session/master_link.h"
 #include "common/connections/token.h"
 #include "common/protocol/problem.h"
 

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "client/page/document.h"
-#include "client/report.h"
+#include "client/report/report.h"
 
 namespace faro {
 namespace {

@@ -1,8 +1,8 @@
 // The job page as one file.
 #pragma once
 
-#include "client/command.h"
-#include "client/master_link.h"
+#include "client/options/command.h"
+#include "client/session/master_link.h"
 
 namespace faro {
 

@@ -1,7 +1,7 @@
 // Runs Faro's driver, python/spark/driver.py, under spark-submit.
 #pragma once
 
-#include "client/job_watch.h"
+#include "client/session/job_watch.h"
 #include "client/spark/options.h"
 #include "common/processes/process.h"
 #include "common/text/line_splitter.h"

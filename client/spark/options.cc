@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "client/s3_properties.h"
+#include "client/options/s3_properties.h"
 #include "client/spark/configuration.h"
 #include "common/errors/error.h"
 #include "common/files/object_url.h"

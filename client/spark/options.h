@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "client/command.h"
+#include "client/options/command.h"
 
 namespace faro::spark {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "client/progress.h"
+#include "client/report/progress.h"
 #include "master/job/active_job.h"
 #include "proto/spark.pb.h"
 

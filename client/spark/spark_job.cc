@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "client/progress.h"
+#include "client/report/progress.h"
 #include "client/spark/driver.h"
 #include "client/spark/envelope.h"
 #include "client/spark/lone_task.h"
@@ -12,8 +12,8 @@
 #include "common/protocol/job_folder.h"
 #include "common/protocol/problem.h"
 #include "formats/objects/object_store.h"
-#include "master/job/object_stage.h"
 #include "master/job_storage.h"
+#include "master/storage/object_stage.h"
 #include "proto/spark.pb.h"
 
 namespace faro::spark {

@@ -2,8 +2,8 @@
 // job, plans it, adds up its tasks' reports and commits it.
 #pragma once
 
-#include "client/job_watch.h"
 #include "client/page/report_file.h"
+#include "client/session/job_watch.h"
 #include "client/spark/options.h"
 
 namespace faro::spark {

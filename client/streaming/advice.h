@@ -1,7 +1,7 @@
 // Finds what Hadoop accepts in silence, though it does not do what its author meant.
 #pragma once
 
-#include "client/command.h"
+#include "client/options/command.h"
 #include "common/hadoop/config.h"
 
 namespace faro::streaming {

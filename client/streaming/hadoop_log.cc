@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "client/progress.h"
-#include "client/report.h"
+#include "client/report/progress.h"
+#include "client/report/report.h"
 #include "common/hadoop/config_values.h"
 #include "common/text/text.h"
 

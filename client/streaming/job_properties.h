@@ -1,7 +1,7 @@
 // Turns Hadoop's options into the properties that carry them to the job.
 #pragma once
 
-#include "client/command.h"
+#include "client/options/command.h"
 #include "common/hadoop/properties.h"
 
 namespace faro::streaming {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "client/format_options.h"
-#include "client/job_options.h"
+#include "client/options/format_options.h"
+#include "client/options/job_options.h"
 #include "client/streaming/job_properties.h"
 #include "common/errors/stated_limits.h"
 #include "common/files/installation.h"
 #include "common/hadoop/config_values.h"
-#include "master/job/input_listing.h"
+#include "master/storage/input_listing.h"
 
 namespace faro::streaming {
 namespace {

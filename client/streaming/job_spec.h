@@ -1,7 +1,7 @@
 // Describes a streaming job to the master.
 #pragma once
 
-#include "client/command.h"
+#include "client/options/command.h"
 #include "common/hadoop/config.h"
 #include "proto/job.pb.h"
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "client/cluster_choice.h"
 #include "client/explain/explain.h"
-#include "client/format_options.h"
-#include "client/job_options.h"
-#include "client/s3_properties.h"
+#include "client/options/format_options.h"
+#include "client/options/job_options.h"
+#include "client/options/s3_properties.h"
+#include "client/session/cluster_choice.h"
 #include "common/errors/error.h"
 #include "common/files/installation.h"
 #include "common/text/text.h"

@@ -1,7 +1,7 @@
 // The command line of `faro streaming`. Hadoop's options are long words after a single dash.
 #pragma once
 
-#include "client/command.h"
+#include "client/options/command.h"
 
 namespace faro::streaming {
 

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "client/cluster_choice.h"
-#include "client/commands.h"
-#include "client/device_output.h"
+#include "client/commands/commands.h"
 #include "client/explain/explain.h"
-#include "client/job_options.h"
-#include "client/job_watch.h"
-#include "client/s3_properties.h"
+#include "client/options/job_options.h"
+#include "client/options/s3_properties.h"
+#include "client/session/cluster_choice.h"
+#include "client/session/device_output.h"
+#include "client/session/job_watch.h"
 #include "client/streaming/advice.h"
 #include "client/streaming/hadoop_log.h"
 #include "client/streaming/job_properties.h"

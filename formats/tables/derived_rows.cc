@@ -57,7 +57,11 @@ class DerivedRows final : public Source {
     batch.doubts = std::exchange(unread_.doubts, {});
     size_t row = 0;
     try {
-      for (; row < rows.count; ++row) Derive(rows.texts[row], rows[row], batch);
+      for (const uint8_t may_pass : deriver_.MayPass(rows)) {
+        if (may_pass != 0) Derive(rows.texts[row], rows[row], batch);
+        batch.filtered += may_pass != 0 ? 0 : 1;
+        ++row;
+      }
       batch.then = std::exchange(unread_.then, std::nullopt);
       rows.count = 0;
     } catch (const Error& error) {

@@ -35,8 +35,8 @@ void Condition::ReadValue() {
           fmt::format("{} is not a category of column {}", raw::Quote(test_.value), column_.name),
           fmt::format("they are {:.500}", fmt::to_string(fmt::join(type.categories, ", "))));
     }
-    key_.Add(test_.value);
-    reader.AddSortKey(column_, false, Cell::Of(key_.View()), value_key_);
+    text_.Add(test_.value);
+    reader.AddSortKey(column_, false, Cell::Of(text_.View()), value_key_);
     return;
   }
   const bool is_date = column_.type == ColumnType::kDate;
@@ -89,9 +89,41 @@ bool Condition::Holds(Cell cell, CellReader& reader) {
   if (test_.op == Operator::kEqual || test_.op == Operator::kUnequal)
     return Equals(cell, reader) == (test_.op == Operator::kEqual);
   const std::optional<int> order = Compare(cell, reader);
-  if (!order) return false;
-  if (*order == 0) return test_.op == Operator::kAtMost || test_.op == Operator::kAtLeast;
-  return (*order < 0) == (test_.op == Operator::kLess || test_.op == Operator::kAtMost);
+  return order && Accepts(*order);
+}
+
+// Takes how a cell compares with the value.
+bool Condition::Accepts(int order) const {
+  using enum raw::CellTest::Operator;
+  if (order == 0) return test_.op == kEqual || test_.op == kAtMost || test_.op == kAtLeast;
+  if (test_.op == kEqual || test_.op == kUnequal) return test_.op == kUnequal;
+  return (order < 0) == (test_.op == kLess || test_.op == kAtMost);
+}
+
+void Condition::RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_hold) const {
+  if (pattern_ || test_.value.empty()) return;
+  const std::array<uint8_t, 3> accepts = {Accepts(-1), Accepts(0), Accepts(1)};
+  if (column_.type == ColumnType::kText && test_.op == Operator::kEqual) {
+    const std::string_view value = text_.View();
+    for (uint8_t& flag : may_hold) {
+      flag &= static_cast<uint8_t>(cells->size == value.size() &&
+                                   raw::EqualPadded(cells->View(), value));
+      cells += stride;
+    }
+    return;
+  }
+  const bool is_short = column_.type == ColumnType::kNumber || (IsBinary(column_) && zone_.empty());
+  if (!is_short || !HasFastPath(column_) || value_key_.Size() != sizeof(uint64_t)) return;
+  std::array<ShortNumber, raw::kBatchRecords> room;
+  const std::span numbers = std::span(room).first(may_hold.size());
+  IsBinary(column_) ? ReadShortBinaries(column_.cell_type, cells, stride, numbers)
+                    : ParseShortNumbers(cells, stride, SureMark(column_), numbers);
+  const uint64_t value = raw::Prefix(value_key_.View().data(), sizeof value);
+  for (size_t row = 0; row < numbers.size(); ++row) {
+    if (numbers[row].places == kNotShort || !FitsKeyWord(numbers[row])) continue;
+    const uint64_t word = KeyWord(numbers[row]);
+    may_hold[row] &= accepts[(word >= value ? 1U : 0U) + (word > value ? 1U : 0U)];
+  }
 }
 
 bool Condition::MayHoldBetween(Cell least, Cell most) try {

@@ -21,11 +21,16 @@ class Condition {
   // does not fit its type is plainly unequal.
   bool Holds(Cell cell, CellReader& reader);
 
+  // The fast path, for cells that are `stride` apart: clears the flags of those for which it surely
+  // does not hold.
+  void RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_hold) const;
+
   // Whether it could hold in a block of rows with these bounds, which are in the column's order.
   bool MayHoldBetween(Cell least, Cell most);
 
  private:
   void ReadValue();
+  bool Accepts(int order) const;
   // As the cell compares with the value, or nothing if it is missing.
   std::optional<int> Compare(Cell cell, CellReader& reader);
   bool Equals(Cell cell, CellReader& reader);
@@ -34,6 +39,7 @@ class Condition {
   Column column_;
   std::shared_ptr<const re2::RE2> pattern_;
   std::string zone_;
+  raw::ByteBuilder text_;  // The value, padded, if it is compared as text.
   raw::ByteBuilder value_key_;
   raw::ByteBuilder
       instant_key_;  // For cells with a time, if the value has none and `zone_` is set.

@@ -141,6 +141,11 @@ std::string_view Derivation::BucketOf(std::string_view cell, CellReader& reader)
              : bucket_->OfDate(seconds);
 }
 
+void Derivation::RuleOut(const raw::Rows& rows, std::span<uint8_t> may_pass) const {
+  if (condition_ && Filters(chosen_) && !prints_ && !bucket_ && chosen_.column.nulls.empty())
+    condition_->RuleOut(rows.cells + Place(), rows.width, may_pass);
+}
+
 bool Derivation::MayPass(Cell cell) try {
   CellReader reader;
   return Apply(cell, 0, reader);

@@ -32,6 +32,9 @@ class Derivation {
   // again. Throws as CellReader::Read does.
   bool Apply(Cell& cell, size_t row, CellReader& reader);
 
+  // As Condition::RuleOut, where it filters cells as they come.
+  void RuleOut(const raw::Rows& rows, std::span<uint8_t> may_pass) const;
+
   // False only if it is sure that no such row would pass. The cells are padded.
   bool MayPass(Cell cell);
   bool MayPassBetween(Cell least, Cell most);
@@ -57,6 +60,14 @@ class RowDeriver {
 
   bool IsIdle() const { return derivations_.empty(); }
 
+  // For each row, 0 if it is sure to be left out. It is much faster than Derive.
+  std::span<const uint8_t> MayPass(const raw::Rows& rows) {
+    const std::span flags = std::span(may_pass_).first(rows.count);
+    std::ranges::fill(flags, 1);
+    for (const Derivation& derivation : derivations_) derivation.RuleOut(rows, flags);
+    return flags;
+  }
+
   // Changes a row's cells in place, as Derivation::Apply does. `row` is below raw::kBatchRecords.
   bool Derive(Cell* cells, size_t row) {
     return std::ranges::all_of(derivations_, [&](Derivation& derivation) {
@@ -69,6 +80,7 @@ class RowDeriver {
 
  private:
   std::vector<Derivation> derivations_;
+  std::array<uint8_t, raw::kBatchRecords> may_pass_{};
   CellReader reader_;
 };
 

@@ -4,10 +4,9 @@
 
 #include <utility>
 
-#include "common/files/object_url.h"
 #include "common/protocol/job_folder.h"
 #include "formats/any_file.h"
-#include "master/job/object_stage.h"
+#include "master/storage/file_system.h"
 
 namespace faro {
 namespace {
@@ -20,10 +19,10 @@ constexpr int kMostRestarts = 3;
 
 proto::FinishedSteps IfIntact(proto::FinishedSteps finished,
                               const proto::Destination& destination) try {
-  if (IsObjectUrl(destination.path())) return {};  // Its stage is emptied when it is opened.
-  const bool intact =
-      finished.records_version() == kStepRecordsVersion && AreAllUnchanged(finished.records()) &&
-      FolderStage::NamedFilesOfSteps(destination, finished.count()) == finished.named_files();
+  const bool intact = finished.records_version() == kStepRecordsVersion &&
+                      FileSystem::Of(destination.path(), "output")
+                          .KeepsSteps(destination, finished.count(), finished.named_files()) &&
+                      AreAllUnchanged(finished.records());
   return intact ? std::move(finished) : proto::FinishedSteps();
 } catch (const std::exception&) {
   return {};
@@ -37,12 +36,6 @@ InputFiles LabelledInputs(const proto::AcceptedJob& job) {
   return files;
 }
 
-std::unique_ptr<OutputStage> OpenStage(const proto::AcceptedJob& job, const fs::path& job_folder,
-                                       const fs::path& claim, uint32_t kept_steps) {
-  if (ObjectStage::IsFor(job)) return std::make_unique<ObjectStage>(job, job_folder / "stage");
-  return std::make_unique<FolderStage>(job.destination(), claim, kept_steps);
-}
-
 }  // namespace
 
 ActiveJob::ActiveJob(proto::AcceptedJob accepted, fs::path folder, fs::path claim,
@@ -54,7 +47,7 @@ ActiveJob::ActiveJob(proto::AcceptedJob accepted, fs::path folder, fs::path clai
       steps_(std::max(finished_.steps(), 1U)),
       ledger_(Spec(), finished_.accounts()),
       faults_(Spec()),
-      stage_(OpenStage(accepted_, folder_, claim_, Step())) {
+      stage_(FileSystem::OfStage(accepted_).OpenStage(accepted_, folder_, claim_, Step())) {
   try {
     BeginStep();
   } catch (const std::exception&) {
@@ -96,9 +89,7 @@ proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
     // Of the inputs, which may be many, it needs only the folders.
     task.mutable_spec()->clear_inputs();
     for (const std::string& input : spec.inputs()) {
-      std::error_code error;
-      if (spec.inputs_size() <= 1000 &&
-          (IsObjectUrl(input) || fs::is_directory(fs::path(spec.client_folder()) / input, error)))
+      if (spec.inputs_size() <= 1000 && FileSystem::Of(input, "input").MayBeFolder(spec, input))
         task.mutable_spec()->add_inputs(input);
     }
     task.mutable_spec()->clear_settings();
@@ -198,7 +189,7 @@ std::optional<std::string> ActiveJob::StartAgainIfFilesAreLost(bool step_failed)
       "files that earlier tasks had written were lost in step {}, so the job was started again",
       Step() + 1);
   stage_->Remove();
-  stage_ = OpenStage(accepted_, folder_, claim_, 0);
+  stage_ = FileSystem::OfStage(accepted_).OpenStage(accepted_, folder_, claim_, 0);
   finished_ = {};
   notes_.clear();
   ledger_.StartAgain();

@@ -5,6 +5,7 @@
 #include "common/errors/error.h"
 #include "common/errors/stated_limits.h"
 #include "common/text/text.h"
+#include "master/storage/file_system.h"
 
 namespace faro {
 namespace {
@@ -49,7 +50,8 @@ proto::AcceptedJob Inspect(JobId id, const proto::JobSpec& spec, uint32_t worker
   job.set_id(id);
   *job.mutable_spec() = spec;
   const InputFiles& inputs = *job.mutable_inputs() = ListInputs(spec);
-  *job.mutable_destination() = InspectDestination(spec, inputs);
+  *job.mutable_destination() =
+      FileSystem::Of(spec.output(), "output").InspectDestination(spec, inputs);
   job.set_workers(workers);
   return job;
 }

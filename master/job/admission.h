@@ -3,8 +3,8 @@
 
 #include "common/files/file.h"
 #include "common/protocol/job_folder.h"
-#include "master/job/destination.h"
 #include "master/job/splitter.h"
+#include "master/storage/destination.h"
 
 namespace faro {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "master/job/input_listing.h"
+#include "master/storage/input_listing.h"
 
 namespace faro {
 

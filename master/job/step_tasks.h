@@ -1,8 +1,8 @@
 // One step of a job: its input, how that is shared out, and what its tasks have produced.
 #pragma once
 
-#include "master/job/output_stage.h"
 #include "master/job/splitter.h"
+#include "master/storage/output_stage.h"
 
 namespace faro {
 

@@ -1,28 +1,14 @@
 // Output with a row for each group.
 #pragma once
 
-#include <faro/raw/spool.h>
-
 #include "query/aggregates/function.h"
 #include "query/group_sink.h"
 #include "query/rows/records.h"
 
 namespace faro::query {
 
-// A summary is its row's start and its number of rows, and then for each part one of these, or
-// for a bag its entries as one text.
-inline void AddSumPart(const Operand& sum, uint64_t summed, ByteBuilder& summary) {
-  AddOperand(sum, summary);
-  summary.AddPlain(summed);
-}
-inline void AddCellPart(std::string_view key, Cell cell, ByteBuilder& summary) {
-  summary.AddPlain(key);
-  summary.AddCell(cell);
-}
-
-// A record's value is a summary of some of a group's rows, and a row is a summary of one. Summaries
-// merge exactly and in any grouping, so a combiner cannot change the result. kCollect and the bags
-// keep every value, so a job with them has no combiner.
+// A record's value is a summary of some of a group's rows, and a row is a summary of one: the start
+// of its row of output, its number of rows, and the state of each accumulator.
 class Aggregator {
  public:
   Aggregator(const RowPlan& plan, raw::Host host);
@@ -36,11 +22,10 @@ class Aggregator {
   void MoveRowTo(raw::Writer& out, uint64_t session = 0);
 
  private:
-  const char* MergeOne(const Part& part, Gathered& state, const char* summary) const;
   void Clear();
 
   const RowPlan& plan_;
-  std::vector<Gathered> states_;
+  std::vector<std::unique_ptr<Accumulator>> accumulators_;
   std::vector<const Function*> functions_;  // For each aggregate.
   std::vector<Evaluation> evaluations_;
   RowStart start_;

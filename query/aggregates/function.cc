@@ -85,12 +85,8 @@ std::vector<Computed> BindCall(const FunctionCall& call, const std::string& flag
   if (function.bind != nullptr) {
     all = function.bind(call.columns, before_column, binder);
   } else {
-    std::vector<Part::Kind> kinds;
-    for (const auto& kind : function.parts) {
-      if (kind) kinds.push_back(*kind);
-    }
     for (const Column& column : binder.Resolve(call.columns, function.use(before_column)))
-      all.push_back(binder.Compute(column, kinds, call.name + '_'));
+      all.push_back(binder.Measured(column, function.accumulators, call.name + '_'));
   }
   if (!call.heading.empty() && all.size() > 1)
     throw UsageError(fmt::format("{} would name {} columns", call.heading, all.size()),

@@ -1,37 +1,30 @@
-// The functions of --agg and --rolling. Each is a file in functions/, which says what parts it
-// needs and how they make its cell. Folding, combining, spilling and sliding are done on the parts.
+// The functions of --agg and --rolling. Each is a file in functions/, which names the accumulators
+// that it needs, or defines its own, and makes its cell of them.
 #pragma once
 
 #include <faro/raw/writer.h>
 
-#include "query/aggregates/value_bag.h"
+#include "query/aggregates/accumulator.h"
 #include "query/plan/binder.h"
 #include "query/plan/type_rules.h"
-#include "query/registry.h"
-#include "query/rows/records.h"
 
 namespace faro::query {
 
-// What some rows have given for one part.
-struct Gathered {
-  Decimal sum;
-  uint64_t summed = 0;
-  std::string key;  // Of the best cell so far, for kMin, kMax and kLast.
-  KeptCell cell;
-  std::unique_ptr<raw::Spool> collected;
-  std::unique_ptr<ValueBag> values;
-};
+// The accumulator whose result is a list, for which the plan has to find its elements' type.
+inline constexpr std::string_view kCollection = "collection";
 
-// What a function makes its cell of. It leaves the parts' values as they are, since others share
-// them.
+// What a function makes its cell of. It leaves the accumulators' values as they are, since others
+// share them.
 struct Evaluation {
-  // In the order of Function::parts.
-  Gathered& operator[](size_t part) const { return gathered[computed.parts[part]]; }
-
+  // In the order of Function::accumulators.
+  template <class Class>
+  Class& As(size_t which) const {
+    return static_cast<Class&>(*accumulators[computed.measures[which]]);
+  }
   void Write(Decimal& number) const { out.Add(number.Format(MarkOf(computed.column))); }
 
   const Computed& computed;
-  std::span<Gathered> gathered;
+  std::span<const std::unique_ptr<Accumulator>> accumulators;  // For each of the plan's measures.
   raw::Writer& out;
   uint64_t rows = 0;
   Decimal result;  // These are for its own use.
@@ -42,7 +35,7 @@ struct Evaluation {
 struct Function {
   std::string_view name;
   Use (*use)(std::string flag) = nullptr;
-  std::array<std::optional<Part::Kind>, 2> parts;
+  std::array<std::string_view, 2> accumulators;  // By name. The second may be empty.
   const TypeRule* type = nullptr;
   void (*write)(Evaluation& evaluation) = nullptr;
 

@@ -1,17 +1,18 @@
 #include "query/aggregates/value_bag.h"
 
+#include <faro/raw/batcher.h>
+
 #include <algorithm>
 
 namespace faro::query {
 namespace {
 
-constexpr size_t kRunsPerMerge = 12;
 constexpr size_t kFewToSelectFrom = 16;
 
 }  // namespace
 
 // Room that is reserved takes memory only as it fills.
-ValueBag::ValueBag(raw::Host host, size_t memory) : host_(host), memory_(memory) {
+ValueBag::ValueBag(raw::Host host, size_t memory) : memory_(memory), runs_(host) {
   held_.reserve(memory / sizeof(Held) + 1);
   rests_.reserve(memory);
 }
@@ -45,7 +46,7 @@ void ValueBag::Clear() {
   size_ = 0;
   held_.clear();
   rests_.clear();
-  runs_.clear();
+  if (std::exchange(has_spilled_, false)) runs_.Clear();
 }
 
 void ValueBag::VisitHeld(std::span<const Held> some, const Visit& visit) {
@@ -60,54 +61,34 @@ void ValueBag::VisitHeld(std::span<const Held> some, const Visit& visit) {
 void ValueBag::Spill() {
   if (held_.empty()) return;
   std::ranges::sort(held_, Order());
-  SpillingDeque& run =
-      *runs_.emplace_back(Run{std::make_unique<SpillingDeque>(host_.ScratchFolder(), 0), 0})
-           .entries;
-  VisitHeld(held_, [&](std::string_view entry) { run.PushBack(entry); });
+  raw::Batcher run(runs_);
+  VisitHeld(held_, [&](std::string_view entry) {
+    char* const key = run.Room(entry.size());
+    raw::Copy(key, entry);
+    run.Add({key, static_cast<uint32_t>(entry.size()), 0}, 0);
+  });
+  run.Flush();
+  runs_.EndRun();
+  has_spilled_ = true;
   held_.clear();
   rests_.clear();
-  while (runs_.size() >= kRunsPerMerge &&
-         runs_[runs_.size() - kRunsPerMerge].merges == runs_.back().merges)
-    MergeLast(kRunsPerMerge);
-}
-
-void ValueBag::MergeLast(size_t count) {
-  Run merged{std::make_unique<SpillingDeque>(host_.ScratchFolder(), 0), runs_.back().merges + 1};
-  std::vector<SpillingDeque*> heap;
-  for (const Run& run : std::span(runs_).last(count)) heap.push_back(run.entries.get());
-  const auto is_later = [](const SpillingDeque* a, const SpillingDeque* b) {
-    return raw::ComparePadded(a->Front(), b->Front()) > 0;
-  };
-  for (std::ranges::make_heap(heap, is_later); !heap.empty(); host_.Beat()) {
-    std::ranges::pop_heap(heap, is_later);
-    merged.entries->PushBack(heap.back()->Front());
-    heap.back()->PopFront();
-    if (heap.back()->Empty()) {
-      heap.pop_back();
-    } else {
-      std::ranges::push_heap(heap, is_later);
-    }
-  }
-  runs_.resize(runs_.size() - count);
-  runs_.push_back(std::move(merged));
 }
 
 void ValueBag::ForEachInOrder(const Visit& visit) {
-  if (runs_.empty()) {
+  if (!has_spilled_) {
     std::ranges::sort(held_, Order());
     VisitHeld(held_, visit);
     return;
   }
   Spill();
-  if (runs_.size() > 1) MergeLast(runs_.size());
-  runs_[0].entries->ForEach([&](std::string_view entry) {
-    host_.Beat();
-    visit(entry);
-  });
+  runs_.Rewind();
+  for (raw::Records records; !(records = runs_.Next()).empty();) {
+    for (const raw::Record& record : records) visit(record.KeyBytes());
+  }
 }
 
 void ValueBag::ForRanks(uint64_t first, size_t count, const Visit& visit) {
-  if (!runs_.empty()) {
+  if (has_spilled_) {
     ForEachInOrder([&, rank = uint64_t{0}](std::string_view entry) mutable {
       if (rank++ - first < count) visit(entry);
     });

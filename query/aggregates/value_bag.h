@@ -1,16 +1,14 @@
 // All the values of one column in one group, for the functions that need them in their own order.
 #pragma once
 
-#include <faro/raw/host.h>
+#include <faro/raw/sorted_runs.h>
 
 #include <functional>
-
-#include "query/rows/spilling_deque.h"
 
 namespace faro::query {
 
 // The shuffle cannot give that order, since it has the group's, and there may be several columns.
-// Entries order as bytes. Past its memory it keeps them in sorted runs on disk.
+// Entries order as bytes. Past its memory the engine keeps them, in sorted runs.
 class ValueBag {
  public:
   // The entry is padded, and valid during the call.
@@ -34,23 +32,17 @@ class ValueBag {
     uint32_t rest;  // Where the others are in `rests_`.
   };
 
-  struct Run {
-    std::unique_ptr<SpillingDeque> entries;
-    int merges;  // That its entries have been through.
-  };
-
   auto Order() const;
   std::string_view RestOf(const Held& held) const;
   void VisitHeld(std::span<const Held> some, const Visit& visit);
   void Spill();
-  void MergeLast(size_t count);
 
-  raw::Host host_;
   size_t memory_;
   uint64_t size_ = 0;
   std::vector<Held> held_;
   std::string rests_;
-  std::vector<Run> runs_;
+  raw::SortedRuns runs_;
+  bool has_spilled_ = false;
   raw::ByteBuilder entry_;
 };
 

@@ -154,27 +154,36 @@ void Binder::RequirePresent(const Column& column) {
   requests_[column.cell].test.op = Operator::kUnequal;
 }
 
-Computed Binder::Compute(const Column& column, std::span<const Part::Kind> kinds,
-                         std::string_view prefix) {
-  const raw::ColumnRequest& request = requests_[column.cell];
+Computed Binder::Measured(const Column& column, std::span<const std::string_view> accumulators,
+                          std::string_view prefix) {
   Computed computed{.heading = std::string(prefix) + column.name, .column = column};
-  for (const Part::Kind kind : kinds) {
-    const auto same = std::ranges::find_if(plan_.parts, [&](const Part& part) {
-      return part.kind == kind && part.column.cell == column.cell;
+  std::vector<Measure>& all = plan_.measures;
+  for (const std::string_view name : accumulators) {
+    if (name.empty()) continue;
+    const auto same = std::ranges::find_if(all, [&](const Measure& measure) {
+      return measure.accumulator == name && measure.column.cell == column.cell;
     });
-    computed.parts.push_back(static_cast<uint32_t>(same - plan_.parts.begin()));
-    if (same == plan_.parts.end())
-      plan_.parts.push_back(
-          {kind, column, request.guess == Guess::kLoosely, !options_.writes_text});
+    computed.measures.push_back(static_cast<uint32_t>(same - all.begin()));
+    if (same == all.end())
+      all.push_back({std::string(name), column, RequestOf(column).guess == Guess::kLoosely,
+                     !options_.writes_text});
   }
   return computed;
 }
 
-std::vector<Computed> Binder::ComputeEach(std::string_view text, const Use& use, Part::Kind kind,
-                                          std::string_view prefix) {
+std::vector<Computed> Binder::FromEach(std::string_view text, const Use& use,
+                                       std::string_view prefix) {
   std::vector<Computed> all;
-  for (const Column& column : Resolve(text, use))
-    all.push_back(Compute(column, {&kind, 1}, prefix));
+  std::vector<RowInput>& inputs = plan_.inputs;
+  for (const Column& column : Resolve(text, use)) {
+    const auto same = std::ranges::find_if(inputs, [&](const RowInput& input) {
+      return input.is_operand == use.is_arithmetic && input.column.cell == column.cell;
+    });
+    all.push_back({.heading = std::string(prefix) + column.name,
+                   .column = column,
+                   .input = static_cast<uint32_t>(same - inputs.begin())});
+    if (same == inputs.end()) inputs.push_back({column, use.is_arithmetic});
+  }
   return all;
 }
 
@@ -211,7 +220,8 @@ void Binder::Settle() {
     for (KeyColumn& key : *keys) settle(key.column);
   }
   std::ranges::for_each(plan_.folders, settle);
-  std::ranges::for_each(plan_.parts, settle, &Part::column);
+  std::ranges::for_each(plan_.measures, settle, &Measure::column);
+  std::ranges::for_each(plan_.inputs, settle, &RowInput::column);
   std::ranges::for_each(plan_.aggregates, settle, &Computed::column);
   std::ranges::for_each(plan_.added, settle, &Computed::column);
   if (plan_.clock) settle(*plan_.clock);

@@ -82,12 +82,12 @@ class Binder {
   // Leaves out the rows that lack it.
   void RequirePresent(const Column& column);
 
-  // It is headed by the prefix and the column's name.
-  Computed Compute(const Column& column, std::span<const Part::Kind> kinds,
-                   std::string_view prefix);
-  // One for each column in the text, with one part.
-  std::vector<Computed> ComputeEach(std::string_view text, const Use& use, Part::Kind kind,
-                                    std::string_view prefix);
+  // These are headed by the prefix and the column's name. The first is for a function, and takes
+  // the names of its accumulators.
+  Computed Measured(const Column& column, std::span<const std::string_view> accumulators,
+                    std::string_view prefix);
+  // One for each column in the text, from a RowInput of each row.
+  std::vector<Computed> FromEach(std::string_view text, const Use& use, std::string_view prefix);
 
   // Gives each record the value of the first sort column.
   void UseClock(const std::string& flag, const Gap& gap);

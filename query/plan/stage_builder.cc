@@ -170,13 +170,12 @@ void StageBuilder::AddComputed(std::vector<Computed>& all) {
     computed_.push_back(catalog_.AddComputed(computed.heading, computed.heading, RuleOf(computed),
                                              argument, computed.column));
     // A list has to know its elements' type as it is made.
-    for (const uint32_t number : computed.parts) {
-      Part& part = stage_.rows.parts[number];
-      if (part.kind != Part::Kind::kCollect || !part.as_json) continue;
-      computed.is_list = true;
-      CellType& element = part.column.value_type =
+    for (const uint32_t number : computed.measures) {
+      Measure& measure = stage_.rows.measures[number];
+      if (measure.accumulator != kCollection || !measure.as_json) continue;
+      CellType& element = measure.column.value_type =
           catalog_.ValueTypes({argument}, binder_.Options().list_typing)[0];
-      if (!IsBinary(part.column)) element = AsText(element);
+      if (!IsBinary(measure.column)) element = AsText(element);
       CellType& list = catalog_[computed_.back()].cell_type = {CellKind::kList, CellForm::kText};
       list.children = {AsText(element)};
       list.children[0].decimal_comma = false;
@@ -248,10 +247,10 @@ void StageBuilder::AggregateNothing(const proto::Aggregate& aggregate, Scope& sc
                             : columns.empty() ? name
                                               : fmt::format("{}_{}", name, columns),
                  .function = name});
-    for (const std::optional<Part::Kind>& kind : function->parts) {
-      if (!kind) continue;
-      computed.parts.push_back(static_cast<uint32_t>(rows.parts.size()));
-      rows.parts.push_back({*kind});
+    for (const std::string_view accumulator : function->accumulators) {
+      if (accumulator.empty()) continue;
+      computed.measures.push_back(static_cast<uint32_t>(rows.measures.size()));
+      rows.measures.push_back({std::string(accumulator)});
     }
   }
   AddComputed(rows.aggregates);

@@ -22,41 +22,30 @@ struct KeyColumn {
   bool ignores_kinds = false;  // So that JSON's 7 matches any other format's.
 };
 
-// Something that is taken of a column in each row. Aggregates and added columns are made of these,
-// and share them.
-struct Part {
-  enum class Kind : uint8_t {
-    kSum,
-    kSquares,
-    kMin,
-    kMax,
-    kFirst,
-    kLast,
-    kCollect,
-    kValues,  // The sort key of each value that is not missing.
-    kCells,   // The same, each followed by its cell, the cell's kind and the key's size as a
-              // uint32_t.
-  };
-
-  bool Sums() const { return kind == Kind::kSum || kind == Kind::kSquares; }
-  bool Compares() const { return kind == Kind::kMin || kind == Kind::kMax; }
-  bool FillsBag() const { return kind == Kind::kValues || kind == Kind::kCells; }
-
-  Kind kind = Kind::kSum;
+// One accumulator of one column. Functions that need the same share it.
+struct Measure {
+  std::string accumulator;
   Column column;
   bool is_loose = false;  // The column's type is only a hint, and no cell is refused.
-  bool as_json = false;   // For kCollect: whether it makes a list, and not the text that CSV has.
+  bool as_json =
+      false;  // For a collection: whether it makes a list, and not the text that CSV has.
+};
+
+// What a row takes through the shuffle for the columns that are added to it.
+struct RowInput {
+  Column column;
+  bool is_operand = false;  // If not, it is the cell.
 };
 
 // A column of output that is computed.
 struct Computed {
   std::string heading;
-  Column column;                // That it is of, if any.
-  std::vector<uint32_t> parts;  // Among the query's.
-  std::string function;         // As it is written, such as p95.
-  std::string flag;             // For an added column, with its own argument.
+  Column column;                   // That it is of, if any.
+  std::vector<uint32_t> measures;  // Among the plan's, for a function;
+  uint32_t input = 0;              // and otherwise one of its inputs.
+  std::string function;            // As it is written, such as p95.
+  std::string flag;                // For an added column, with its own argument.
   std::string argument;
-  bool is_list = false;  // Of a kCollect part that makes JSON.
 };
 
 // A column as Python gets it, which is of its value type.
@@ -77,8 +66,6 @@ struct Passing {
 
 // What is made of the rows of one table.
 struct RowPlan {
-  bool Has(Part::Kind kind) const { return std::ranges::count(parts, kind, &Part::kind) != 0; }
-
   // A cell for each way that a column is read. A request's index is its place in the rows that
   // come.
   std::vector<ChosenColumn> input;
@@ -95,7 +82,8 @@ struct RowPlan {
   std::vector<uint32_t> written;  // The cells that open each row of output.
 
   std::optional<Column> clock;  // The first sort column, if gaps in it are measured.
-  std::vector<Part> parts;
+  std::vector<Measure> measures;
+  std::vector<RowInput> inputs;
   // With any of these there is a row for each group, or with a gap for each session.
   std::vector<Computed> aggregates;
   std::string session_gap;  // As Gap::number.

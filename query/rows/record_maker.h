@@ -5,8 +5,7 @@
 #include <faro/raw/batcher.h>
 #include <faro/raw/ranges.h>
 
-#include "query/aggregates/aggregator.h"
-#include "query/rows/row_batch.h"
+#include "query/aggregates/accumulator.h"
 
 namespace faro::query {
 
@@ -19,13 +18,9 @@ class RecordMaker {
 
   // These are of that batch.
   const RowBatch& Batch() const { return batch_; }
-  Pieces SortKeys() const { return sort_keys_; }
-  Pieces InputsOf(size_t part) const { return inputs_[part]; }  // For a sum or a bag.
-  // For a minimum or a maximum, as RowBatch has them.
-  const double* SizesOf(size_t part) const { return sizes_[part]; }
-  std::string_view KeyOf(size_t part, size_t row) {
-    return batch_.KeyAt(plan_.parts[part].column, row);
-  }
+  Pieces SortKeys() const { return batch_.SortKeys(); }
+  // They have read it.
+  const std::vector<std::unique_ptr<Accumulator>>& Accumulators() const { return accumulators_; }
 
   // Bytes that tell groups apart. Where those are of one text, they are its cells and not its keys.
   Pieces Groups() const { return groups_; }
@@ -41,10 +36,8 @@ class RecordMaker {
 
   uint16_t PartitionOf(std::string_view group_key) const { return partitioner_(group_key); }
 
-  // Adds what orders a row, or a summary, among all of its group.
-  void AddOrder(std::string_view sort_key, ByteBuilder& order);
-
  private:
+  std::string_view StatesOf(size_t row);
   raw::Record MakeSummary(size_t row, raw::Batcher& batcher);
   size_t RoomForKey(size_t row) const;
   char* PutKey(char* out, size_t row, uint32_t& key_size) const;
@@ -56,15 +49,13 @@ class RecordMaker {
   RowBatch batch_;
   Pieces groups_ = nullptr;
   std::vector<std::string_view> some_groups_;
-  Pieces sort_keys_ = nullptr;
-  std::vector<Pieces> inputs_;        // For each part.
-  std::vector<const double*> sizes_;  // For each part.
+  std::vector<std::unique_ptr<Accumulator>> accumulators_;
+  std::vector<Pieces> operands_;  // For each input, or null for a cell.
   Pieces clocks_ = nullptr;
   size_t fixed_room_;  // In any record.
   RowStart start_;
   ByteBuilder bytes_;
   ByteBuilder text_;
-  uint64_t ordered_ = 0;
 };
 
 }  // namespace faro::query

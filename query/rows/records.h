@@ -2,8 +2,9 @@
 //
 // A key is the sort bytes of the group's columns and then of the sort's. A value opens with the
 // size of the first part, and then the clock's operand if the query has one. It goes on with a
-// summary for an Aggregator, or else with a PartInput for each part and then the row's start. For
-// Python, the row's place in the input comes before its start.
+// summary for an Aggregator, or else with each of the plan's inputs, the size and the state of each
+// measure, and then the row's start. For Python, the row's place in the input comes before its
+// start.
 #pragma once
 
 #include <faro/raw/writer.h>
@@ -76,36 +77,36 @@ inline InputPlace GetPlace(const char*& at) {
 // Reads a padded cell that is to be added or subtracted. Throws as CellReader::Read does.
 Operand ReadOperand(CellReader& cells, const Column& column, std::string_view cell);
 
-// What a row gives for one part: an operand for a sum, and else its cell, and its key for kMin or
-// kMax.
-struct PartInput {
-  Operand operand;
-  Cell cell;
-  std::string_view key;
-};
-
 // A record of one row, taken apart. It borrows from that.
 struct RowView {
-  explicit RowView(const RowPlan& plan) : parts(plan.parts.size()) {}
+  // It has the one that its RowInput says.
+  struct Input {
+    Operand operand;
+    Cell cell;
+  };
+
+  explicit RowView(const RowPlan& plan)
+      : inputs(plan.inputs.size()), states(plan.measures.size()) {}
 
   void Read(const RowPlan& plan, const raw::Record& record) {
     const char* value = record.data + record.key_size;
     sort_key = record.KeyBytes().substr(raw::GetVarint(value));
     if (plan.clock) value = GetOperand(value, clock);
-    for (size_t i = 0; i < parts.size(); ++i) {
-      if (plan.parts[i].Sums()) {
-        value = GetOperand(value, parts[i].operand);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (plan.inputs[i].is_operand) {
+        value = GetOperand(value, inputs[i].operand);
       } else {
-        parts[i].cell = raw::GetCell(value);
+        inputs[i].cell = raw::GetCell(value);
       }
-      if (plan.parts[i].Compares()) value = raw::GetPlain(value, parts[i].key);
     }
+    for (std::string_view& state : states) value = raw::GetPlain(value, state);
     start = {value, record.data + record.Size()};
   }
 
   std::string_view sort_key;
   Operand clock;
-  std::vector<PartInput> parts;
+  std::vector<Input> inputs;
+  std::vector<std::string_view> states;  // Of each measure, for this row alone.
   std::string_view start;
   uint64_t number = 0;  // In its group, from 1.
 };

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "formats/columns/json_values.h"
-
 namespace faro::query {
 namespace {
 
@@ -150,6 +148,15 @@ const double* RowBatch::Sizes(const Column& column) {
   }();
   const size_t count = rows_.count;
   auto* const sizes = Allocate<double>(count);
+  if (IsBinary(column) && column.cell_type.kind == CellKind::kReal &&
+      ValueSize(column.cell_type) == sizeof(double)) {
+    for (size_t row = 0; row < count; ++row) {
+      const Cell cell = RowAt(row)[column];
+      sizes[row] = NAN;
+      if (cell.size != 0) std::memcpy(&sizes[row], cell.data, sizeof(double));
+    }
+    return sizes;
+  }
   if (IsReadAsText(column.type)) {
     for (size_t row = 0; row < count; ++row) {
       const std::string_view cell = RowAt(row)[column].View();
@@ -161,6 +168,9 @@ const double* RowBatch::Sizes(const Column& column) {
     return sizes;
   }
   const ShortNumber* const numbers = Numbers(column);
+  const double*& known = std::ranges::find(parsed_, column.cell, &Parsed::cell)->sizes;
+  if (known != nullptr) return known;
+  known = sizes;
   for (size_t row = 0; row < count; ++row) {
     if (numbers[row].places != kNotShort) [[likely]] {
       sizes[row] = static_cast<double>(numbers[row].units) * kScales[numbers[row].places];
@@ -249,13 +259,14 @@ Pieces RowBatch::LooseKeys(const Column& column) {
   return pieces;
 }
 
-Pieces RowBatch::BagEntries(const Part& part) {
-  const Pieces keys = part.is_loose ? LooseKeys(part.column) : Keys(KeyColumn{part.column});
+Pieces RowBatch::BagEntries(const Measure& measure, bool with_cells) {
+  const Pieces keys =
+      measure.is_loose ? LooseKeys(measure.column) : Keys(KeyColumn{measure.column});
   auto* const pieces = Allocate<std::string_view>(rows_.count);
   for (size_t row = 0; row < rows_.count; ++row) {
     pieces[row] = keys[row].starts_with(kEmptyCell) ? std::string_view() : keys[row];
-    if (part.kind != Part::Kind::kCells || pieces[row].empty()) continue;
-    const Cell cell = RowAt(row)[part.column];
+    if (!with_cells || pieces[row].empty()) continue;
+    const Cell cell = RowAt(row)[measure.column];
     const auto key_size = static_cast<uint32_t>(keys[row].size());
     char* const entry = Allocate<char>(key_size + cell.size + 1 + sizeof key_size);
     char* const end = raw::Copy(raw::Copy(entry, keys[row]), cell.View());
@@ -264,20 +275,6 @@ Pieces RowBatch::BagEntries(const Part& part) {
     pieces[row] = {entry, end + 1 + sizeof key_size};
   }
   return pieces;
-}
-
-Cell RowBatch::ListElement(const Part& part, size_t row) {
-  Cell cell = RowAt(row)[part.column];
-  scratch_.Clear();
-  if (part.as_json) {
-    AddJsonValue(part.column.value_type, cell, scratch_);
-    return Cell::Of(scratch_.View());
-  }
-  std::array<char, kLongestValueText> text;
-  if (IsBinary(part.column) && !cell.IsNull())
-    cell = Cell::Of({text.data(), PrintValue(text.data(), part.column.cell_type, cell.data)});
-  AddListElement(cell.View(), scratch_);
-  return Cell::Of(scratch_.View());
 }
 
 std::span<const uint16_t> RowBatch::SoundRows() {

@@ -31,22 +31,24 @@ class RowBatch {
   }
 
   void Begin(const raw::Rows& rows);
+  int TaskNumber() const { return host_.TaskNumber(); }
+  // Reads the keys by which the rows of a group are ordered.
+  void SortBy(const std::vector<KeyColumn>& keys) { sort_keys_ = Keys(keys); }
+  Pieces SortKeys() const { return sort_keys_; }
 
   Row RowAt(size_t row) const { return {rows_[row].data()}; }
   const raw::Record& TextAt(size_t row) const { return rows_.texts[row]; }
 
   // A cell that does not fit its type makes its row bad, and its piece anything.
   Pieces Keys(const KeyColumn& key);
-  Pieces Keys(const std::vector<KeyColumn>& keys);  // One after another.
-  Pieces Operands(const Column& column);            // As AddOperand writes them.
-  Pieces Squares(const Column& column);             // Likewise.
-  Pieces BagEntries(const Part& part);              // Empty for a missing value.
+  Pieces Keys(const std::vector<KeyColumn>& keys);             // One after another.
+  Pieces Operands(const Column& column);                       // As AddOperand writes them.
+  Pieces Squares(const Column& column);                        // Likewise.
+  Pieces BagEntries(const Measure& measure, bool with_cells);  // Empty for a missing value.
 
   // Bytes that tell the cells of a text apart: their own, unless they have to say their kind.
   Pieces GroupBytes(const KeyColumn& key);
   static Cell CellOfGroup(const KeyColumn& key, std::string_view bytes);
-  // A row's cell as `collect` writes it. It is valid until the next call.
-  Cell ListElement(const Part& part, size_t row);
 
   // For a column of which few keys are wanted. A size orders as its cell does, to within a share of
   // kErrorOfSizes, or else is NaN.
@@ -65,6 +67,7 @@ class RowBatch {
   struct Parsed {
     uint32_t cell;
     const ShortNumber* numbers;
+    const double* sizes = nullptr;
   };
 
   template <class T>
@@ -83,6 +86,7 @@ class RowBatch {
 
   raw::Host host_;
   raw::Rows rows_{};
+  Pieces sort_keys_ = nullptr;
   raw::PaddedBuffer first_memory_{size_t{1} << 20};
   std::pmr::monotonic_buffer_resource memory_{first_memory_.Data(), first_memory_.Capacity()};
   std::vector<Parsed> parsed_;

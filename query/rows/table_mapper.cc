@@ -9,8 +9,6 @@ namespace {
 
 constexpr size_t kLongestCut = 256;
 
-using RowNumbers = std::span<const uint16_t>;
-
 void ForEachBatch(raw::Host host, auto visit) {
   while (host.NextInput()) {
     for (raw::Rows rows{}; (rows = host.ReadRows()).count != 0;) visit(rows);
@@ -76,7 +74,11 @@ void MapTopRows(uint64_t top, RecordMaker& maker, raw::Host host, raw::RecordSin
 
 raw::Collector CollectorFor(const RowPlan& plan) {
   if (plan.top != 0) return raw::Collector::kTop;
-  const bool keeps_all = plan.Has(Part::Kind::kCollect) || !plan.session_gap.empty();
+  const bool keeps_all = std::ranges::any_of(plan.measures,
+                                             [](const Measure& measure) {
+                                               return !AccumulatorNamed(measure.accumulator).folds;
+                                             }) ||
+                         !plan.session_gap.empty();
   return plan.aggregates.empty() || keeps_all ? raw::Collector::kSort : raw::Collector::kFold;
 }
 

@@ -1,4 +1,4 @@
-// The columns that flags add to each row. Each is a file in added/.
+// The columns that flags add to each row. Each is a file in columns/.
 #pragma once
 
 #include "query/aggregates/function.h"
@@ -47,21 +47,21 @@ inline const AddedKind& KindOf(const Computed& added) {
   return *std::ranges::find(Registered<AddedKind>(), added.flag, &AddedKind::flag);
 }
 
-// For a column that is of one part.
-class AddedOfPart : public AddedColumn {
+// For a column that is of one RowInput.
+class AddedOfInput : public AddedColumn {
  public:
-  explicit AddedOfPart(const AddedContext& context)
-      : column_(context.computed.column), part_(context.computed.parts[0]), out_(context.out) {}
+  explicit AddedOfInput(const AddedContext& context)
+      : column_(context.computed.column), input_(context.computed.input), out_(context.out) {}
 
  protected:
   const Column& OwnColumn() const { return column_; }
-  const PartInput& InputIn(const RowView& row) const { return row.parts[part_]; }
+  const RowView::Input& InputIn(const RowView& row) const { return row.inputs[input_]; }
   void Add(Cell cell) const { out_.AddCell(cell); }
   void Add(Decimal& number) const { out_.Add(number.Format(MarkOf(column_))); }
 
  private:
   const Column& column_;
-  uint32_t part_;
+  uint32_t input_;
   raw::Writer& out_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/group_sink.h"
+#include "query/rows/spilling_deque.h"
 #include "query/windows/added_column.h"
 
 namespace faro::query {

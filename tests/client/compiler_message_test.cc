@@ -1,4 +1,4 @@
-#include "client/compiler_message.h"
+#include "client/compile/compiler_message.h"
 
 #include <gmock/gmock.h>
 

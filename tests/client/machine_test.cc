@@ -1,4 +1,4 @@
-#include "client/machine.h"
+#include "client/session/machine.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
-#include "master/job/folder_stage.h"
 #include "master/scratch_folder.h"
+#include "master/storage/folder_stage.h"
 #include "tests/folder_fixture.h"
 
 namespace faro::test {
@@ -16,7 +16,7 @@ class OutputTest : public FolderTest {
 
   proto::Destination Inspect(const std::string& output) {
     spec_.set_output(output);
-    return InspectDestination(spec_, ListInputs(spec_));
+    return InspectLocalDestination(spec_, ListInputs(spec_));
   }
 
   std::string RefusalOf(const std::string& output) {

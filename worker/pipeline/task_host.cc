@@ -130,6 +130,9 @@ detail::HostApi TaskHost::MakeApi() {
       if (memory != nullptr) std::tie(*memory, *size) = std::pair(lent.data(), lent.size());
     });
   };
+  api.runs = [](void* self, const void* set, detail::RunsCall call, detail::Batch* records) {
+    return Call(self, [&](TaskHost& host) { host.ServeRuns(set, call, records); });
+  };
   api.warn = [](void* self, Text code, Text message, Text evidence) {
     return Call(self,
                 [&](TaskHost& host) { host.Warn(code.View(), message.View(), evidence.View()); });
@@ -195,6 +198,27 @@ void TaskHost::Serve(detail::Service service, std::string_view argument) {
     throw FatalError("only a step's Plan may choose its input, its output or its tables");
   const ScopedValue waiting(vitals_.waiting, true);
   answer_ = planner_->Serve(service, argument);
+}
+
+void TaskHost::ServeRuns(const void* set, detail::RunsCall call, detail::Batch* records) {
+  using enum detail::RunsCall;
+  if (call == kClear) {
+    runs_.erase(set);
+    return;
+  }
+  std::unique_ptr<JobRuns>& runs = runs_[set];
+  if (!runs) {
+    runs = std::make_unique<JobRuns>(
+        fs::path(task_.scratch_folder()) / fmt::format("runs-{}", ++sets_of_runs_),
+        [this] { vitals_.Beat(); });
+  }
+  if (call == kPut) runs->Put({records->records, records->count});
+  if (call == kEndRun) runs->EndRun();
+  if (call == kRewind) runs->Rewind();
+  if (call != kNext) return;
+  const raw::Records next = runs->Next();
+  *records = {next.data(), next.size()};
+  vitals_.Beat();
 }
 
 void TaskHost::FinishPlan() {

@@ -8,6 +8,7 @@
 #include "common/protocol/problem.h"
 #include "worker/pipeline/io_planner.h"
 #include "worker/pipeline/task_output.h"
+#include "worker/sort/job_runs.h"
 
 namespace faro {
 
@@ -76,6 +77,7 @@ class TaskHost {
   static bool ReadTexts(void* self, detail::Batch* batch);
   raw::Rows Read(InputForm form);
   void Refuse(const BadRow& row);
+  void ServeRuns(const void* set, detail::RunsCall call, detail::Batch* records);
   void Serve(detail::Service service, std::string_view argument);
   raw::Text Setting(std::string_view name);
   void Write(std::string_view output, std::string_view bytes, uint64_t records);
@@ -95,6 +97,8 @@ class TaskHost {
   TaskInput input_;
   SourceBatch unread_;
   std::optional<IoPlanner> planner_;
+  std::map<const void*, std::unique_ptr<JobRuns>> runs_;
+  uint64_t sets_of_runs_ = 0;
   std::string answer_;
   std::function<std::span<char>(bool)> lend_;
   std::optional<TaskOutput> output_;

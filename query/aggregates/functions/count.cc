@@ -1,5 +1,6 @@
 // count, count:COLUMN and count:COLUMN=VALUE: rows, cells that are not missing, and cells that
 // pass.
+#include "query/aggregates/accumulators/sum.h"
 #include "query/aggregates/function.h"
 
 namespace faro::query {
@@ -8,7 +9,8 @@ namespace {
 std::vector<Computed> BindCount(std::string_view text, const std::string& flag, Binder& binder) {
   if (text.empty()) return {{.heading = "count"}};
   const auto count = [&](const TestSpec& spec) {
-    return binder.Compute(binder.Test(spec, flag), std::array{Part::Kind::kSum}, "count_");
+    return binder.Measured(binder.Test(spec, flag), std::array<std::string_view, 1>{"sum"},
+                           "count_");
   };
   std::vector<Computed> all;
   if (const std::optional<TestSpec> spec = ParseTest(binder.Names(), text, "count")) {
@@ -26,7 +28,7 @@ std::vector<Computed> BindCount(std::string_view text, const std::string& flag, 
 }
 
 void WriteCount(Evaluation& of) {
-  of.out.AddNumber(of.computed.parts.empty() ? of.rows : of[0].summed);
+  of.out.AddNumber(of.computed.measures.empty() ? of.rows : of.As<Sum>(0).Count());
 }
 
 const bool kHasCount = Register(

@@ -1,4 +1,5 @@
 // distinct: how many different values there are, exactly.
+#include "query/aggregates/accumulators/values.h"
 #include "query/aggregates/function.h"
 
 namespace faro::query {
@@ -7,7 +8,7 @@ namespace {
 void WriteDistinct(Evaluation& of) {
   uint64_t count = 0;
   std::string previous;
-  of[0].values->ForEachInOrder([&](std::string_view key) {
+  of.As<Values>(0).Bag().ForEachInOrder([&](std::string_view key) {
     if (key == previous) return;
     previous = key;
     ++count;
@@ -16,7 +17,7 @@ void WriteDistinct(Evaluation& of) {
 }
 
 const bool kHasDistinct =
-    Register(Function{"distinct", Use::Loosely, {Part::Kind::kValues}, &kCountType, WriteDistinct});
+    Register(Function{"distinct", Use::Loosely, {"values"}, &kCountType, WriteDistinct});
 
 }  // namespace
 }  // namespace faro::query

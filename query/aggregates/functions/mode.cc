@@ -1,4 +1,5 @@
 // mode: the commonest value, or the least of those that tie.
+#include "query/aggregates/accumulators/values.h"
 #include "query/aggregates/function.h"
 
 namespace faro::query {
@@ -10,7 +11,7 @@ void WriteMode(Evaluation& of) {
   KeptCell best;
   uint64_t count = 0;
   uint64_t most = 0;
-  of[0].values->ForEachInOrder([&](std::string_view entry) {
+  of.As<Values>(0).Bag().ForEachInOrder([&](std::string_view entry) {
     uint32_t key_size = 0;
     entry.remove_suffix(sizeof key_size);
     std::memcpy(&key_size, entry.data() + entry.size(), sizeof key_size);
@@ -27,8 +28,7 @@ void WriteMode(Evaluation& of) {
   of.out.AddCell(best.Get());
 }
 
-const bool kHasMode =
-    Register(Function{"mode", Use::Loosely, {Part::Kind::kCells}, &kOwnType, WriteMode});
+const bool kHasMode = Register(Function{"mode", Use::Loosely, {"cells"}, &kOwnType, WriteMode});
 
 }  // namespace
 }  // namespace faro::query

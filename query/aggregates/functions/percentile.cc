@@ -1,4 +1,5 @@
 // median and pNN, as SQL's percentile_cont: between two values, on the line through them.
+#include "query/aggregates/accumulators/values.h"
 #include "query/aggregates/function.h"
 
 namespace faro::query {
@@ -21,7 +22,7 @@ std::optional<ShortNumber> ShareNamed(std::string_view name) {
 }
 
 void WritePercentile(Evaluation& of) {
-  ValueBag& values = *of[0].values;
+  ValueBag& values = of.As<Values>(0).Bag();
   if (values.Size() == 0) return;
   const ShortNumber share = ShareNamed(of.computed.function).value_or(ShortNumber());
   const int64_t whole = kPowersOfTen[share.places];
@@ -52,9 +53,9 @@ void WritePercentile(Evaluation& of) {
 bool NamesPercentile(std::string_view name) { return ShareNamed(name).has_value(); }
 
 const bool kHasMedian =
-    Register(Function{"median", Use::Summing, {Part::Kind::kValues}, &kMeanType, WritePercentile});
-const bool kHasPercentile = Register(Function{
-    "p95", Use::Summing, {Part::Kind::kValues}, &kMeanType, WritePercentile, NamesPercentile});
+    Register(Function{"median", Use::Summing, {"values"}, &kMeanType, WritePercentile});
+const bool kHasPercentile = Register(
+    Function{"p95", Use::Summing, {"values"}, &kMeanType, WritePercentile, NamesPercentile});
 
 }  // namespace
 }  // namespace faro::query

@@ -4,12 +4,12 @@
 namespace faro::query {
 namespace {
 
-class Delta final : public AddedOfPart {
+class Delta final : public AddedOfInput {
  public:
-  using AddedOfPart::AddedOfPart;
+  using AddedOfInput::AddedOfInput;
 
   static std::vector<Computed> Bind(const std::string& text, Binder& binder) {
-    return binder.ComputeEach(text, Use::Subtracting("--delta "), Part::Kind::kSum, "delta_");
+    return binder.FromEach(text, Use::Subtracting("--delta "), "delta_");
   }
 
   void BeginGroup() override { previous_.Set({}); }

@@ -4,12 +4,12 @@
 namespace faro::query {
 namespace {
 
-class Fill final : public AddedOfPart {
+class Fill final : public AddedOfInput {
  public:
-  using AddedOfPart::AddedOfPart;
+  using AddedOfInput::AddedOfInput;
 
   static std::vector<Computed> Bind(const std::string& text, Binder& binder) {
-    return binder.ComputeEach(text, Use::Loosely("--fill "), Part::Kind::kFirst, "fill_");
+    return binder.FromEach(text, Use::Loosely("--fill "), "fill_");
   }
 
   void BeginGroup() override { last_.Clear(); }

@@ -4,12 +4,12 @@
 namespace faro::query {
 namespace {
 
-class Lag final : public AddedOfPart {
+class Lag final : public AddedOfInput {
  public:
-  using AddedOfPart::AddedOfPart;
+  using AddedOfInput::AddedOfInput;
 
   static std::vector<Computed> Bind(const std::string& text, Binder& binder) {
-    return binder.ComputeEach(text, Use::Passing("--lag "), Part::Kind::kFirst, "lag_");
+    return binder.FromEach(text, Use::Passing("--lag "), "lag_");
   }
 
   void BeginGroup() override { previous_.Clear(); }

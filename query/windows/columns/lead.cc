@@ -4,12 +4,12 @@
 namespace faro::query {
 namespace {
 
-class Lead final : public AddedOfPart {
+class Lead final : public AddedOfInput {
  public:
-  using AddedOfPart::AddedOfPart;
+  using AddedOfInput::AddedOfInput;
 
   static std::vector<Computed> Bind(const std::string& text, Binder& binder) {
-    return binder.ComputeEach(text, Use::Passing("--lead "), Part::Kind::kFirst, "lead_");
+    return binder.FromEach(text, Use::Passing("--lead "), "lead_");
   }
 
   bool LooksAhead() const override { return true; }

@@ -1,60 +1,20 @@
 // --rolling: a function over the last rows, as SQL's ROWS; or over a time, as its RANGE, which also
 // takes in later rows of the same time.
 #include "common/errors/error.h"
+#include "query/rows/spilling_deque.h"
 #include "query/windows/added_column.h"
 
 namespace faro::query {
 namespace {
-
-// The rows that could yet be the window's least or greatest, with the best in front.
-class SlidingExtreme {
- public:
-  SlidingExtreme(bool is_min, raw::Host host)
-      : is_min_(is_min), candidates_(host.ScratchFolder()) {}
-
-  void Clear() { candidates_.Clear(); }
-
-  void Enter(uint64_t serial, const PartInput& input) {
-    if (input.key.starts_with(kEmptyCell)) return;
-    const std::pair coming(input.key, input.cell.View());
-    for (; !candidates_.Empty(); candidates_.PopBack()) {
-      const auto [at, key, cell, kind] = Read(candidates_.Back());
-      if (is_min_ ? std::pair(key, cell) < coming : coming < std::pair(key, cell)) break;
-    }
-    bytes_.Clear();
-    bytes_.AddPlain(Candidate(serial, input.key, input.cell.View(), input.cell.kind));
-    candidates_.PushBack(bytes_.View());
-  }
-
-  Cell BestFrom(uint64_t serial) {
-    while (!candidates_.Empty() && std::get<0>(Read(candidates_.Front())) < serial)
-      candidates_.PopFront();
-    if (candidates_.Empty()) return Cell::Of("");
-    const auto [at, key, cell, kind] = Read(candidates_.Front());
-    return {cell.data(), cell.size(), kind};
-  }
-
- private:
-  using Candidate = std::tuple<uint64_t, std::string_view, std::string_view, CellKind>;
-
-  static Candidate Read(std::string_view entry) {
-    Candidate candidate;
-    raw::GetPlain(entry.data(), candidate);
-    return candidate;
-  }
-
-  bool is_min_;
-  SpillingDeque candidates_;
-  ByteBuilder bytes_;
-};
 
 // Its argument is a Gap's number, or a count of rows, which has no exponent.
 class Rolling final : public AddedColumn {
  public:
   explicit Rolling(const AddedContext& context)
       : function_(*FindFunction(context.computed.function)),
-        gathered_(context.plan.parts.size()),
-        evaluation_{context.computed, gathered_, context.out},
+        measures_(context.computed.measures),
+        accumulators_(context.plan.measures.size()),
+        evaluation_{context.computed, accumulators_, context.out},
         window_(context.host.ScratchFolder()) {
     const std::string& size = context.computed.argument;
     if (size.find('e') == std::string::npos) {
@@ -62,12 +22,10 @@ class Rolling final : public AddedColumn {
     } else {
       length_.emplace(size);
     }
-    for (const uint32_t part : context.computed.parts) {
-      const Part& of = context.plan.parts[part];
-      if (of.Sums()) sums_.push_back(part);
-      if (of.Compares())
-        extremes_.emplace_back(
-            part, std::make_unique<SlidingExtreme>(of.kind == Part::Kind::kMin, context.host));
+    for (const uint32_t number : measures_) {
+      const Measure& measure = context.plan.measures[number];
+      accumulators_[number] =
+          AccumulatorNamed(measure.accumulator).make_sliding({measure, context.plan, context.host});
     }
   }
 
@@ -99,11 +57,7 @@ class Rolling final : public AddedColumn {
 
   void BeginGroup() override {
     window_.Clear();
-    for (const auto& [part, extreme] : extremes_) extreme->Clear();
-    for (const uint32_t part : sums_) {
-      gathered_[part].sum.Clear();
-      gathered_[part].summed = 0;
-    }
+    for (const uint32_t measure : measures_) accumulators_[measure]->Clear();
   }
 
   bool LooksAhead() const override { return length_.has_value(); }
@@ -130,8 +84,6 @@ class Rolling final : public AddedColumn {
            GetOperand(window_.Front().data(), first), length_->LiesBetween(row.clock, first);)
         Leave();
     }
-    for (const auto& [part, extreme] : extremes_)
-      gathered_[part].cell.Set(extreme->BestFrom(entered_ - window_.Size()));
     evaluation_.rows = window_.Size();
     function_.write(evaluation_);
   }
@@ -143,8 +95,8 @@ class Rolling final : public AddedColumn {
   }
 
   static void ExpectSliding(const FunctionCall& call) {
-    for (const std::optional<Part::Kind>& kind : call.function->parts) {
-      if (!kind || Part{*kind}.Sums() || Part{*kind}.Compares()) continue;
+    for (const std::string_view name : call.function->accumulators) {
+      if (name.empty() || AccumulatorNamed(name).make_sliding != nullptr) continue;
       throw UsageError("--rolling cannot take " + call.name,
                        "give count, sum, mean, stddev, min, max or span");
     }
@@ -153,39 +105,29 @@ class Rolling final : public AddedColumn {
   void Enter(const RowView& row) {
     bytes_.Clear();
     if (length_) AddOperand(row.clock, bytes_);
-    for (const uint32_t part : sums_) {
-      const Operand& operand = row.parts[part].operand;
-      AddOperand(operand, bytes_);
-      gathered_[part].sum.Add(operand);
-      gathered_[part].summed += HasValue(operand) ? 1U : 0U;
+    for (const uint32_t measure : measures_) {
+      bytes_.Add(row.states[measure]);
+      accumulators_[measure]->Merge(row.states[measure].data());
     }
     window_.PushBack(bytes_.View());
-    for (const auto& [part, extreme] : extremes_) extreme->Enter(entered_, row.parts[part]);
-    ++entered_;
   }
 
   void Leave() {
-    Operand operand;
+    Operand time;
     const char* at = window_.Front().data();
-    if (length_) at = GetOperand(at, operand);
-    for (const uint32_t part : sums_) {
-      at = GetOperand(at, operand);
-      gathered_[part].sum.Add(operand, -1);
-      gathered_[part].summed -= HasValue(operand) ? 1U : 0U;
-    }
+    if (length_) at = GetOperand(at, time);
+    for (const uint32_t measure : measures_) at = accumulators_[measure]->Retract(at);
     window_.PopFront();
   }
 
   const Function& function_;
-  std::vector<Gathered> gathered_;
+  const std::vector<uint32_t>& measures_;
+  std::vector<std::unique_ptr<Accumulator>> accumulators_;  // Null for the plan's other measures.
   Evaluation evaluation_;
   uint64_t most_rows_ = 0;
   std::optional<GapLimit> length_;
   GapLimit no_time_{"0"};
-  std::vector<uint32_t> sums_;
-  std::vector<std::pair<uint32_t, std::unique_ptr<SlidingExtreme>>> extremes_;
-  SpillingDeque window_;  // For each row, its time if that counts, and then its sums' operands.
-  uint64_t entered_ = 0;
+  SpillingDeque window_;  // For each row, its time if that counts, and then its states.
   ByteBuilder bytes_;
 };
 

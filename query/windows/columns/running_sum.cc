@@ -4,13 +4,12 @@
 namespace faro::query {
 namespace {
 
-class RunningSum final : public AddedOfPart {
+class RunningSum final : public AddedOfInput {
  public:
-  using AddedOfPart::AddedOfPart;
+  using AddedOfInput::AddedOfInput;
 
   static std::vector<Computed> Bind(const std::string& text, Binder& binder) {
-    return binder.ComputeEach(text, Use::Summing("--running-sum "), Part::Kind::kSum,
-                              "running_sum_");
+    return binder.FromEach(text, Use::Summing("--running-sum "), "running_sum_");
   }
 
   void BeginGroup() override {

@@ -9,6 +9,7 @@
 #include <faro/raw/groups.h>
 #include <faro/raw/program.h>
 #include <faro/raw/ranges.h>
+#include <faro/raw/sorted_runs.h>
 #include <faro/raw/spool.h>
 #include <faro/raw/table.h>
 #include <faro/raw/writer.h>

@@ -55,6 +55,9 @@ enum class Milestone : uint8_t {
   kCallEnds,
 };
 
+// As the methods of raw::SortedRuns.
+enum class RunsCall : uint8_t { kPut, kEndRun, kRewind, kNext, kClear };
+
 // Signs of life, in memory that the worker can still read after the task process has crashed.
 struct Pulse {
   const char* volatile line;  // The input line that the mapper has, or null.
@@ -144,6 +147,8 @@ struct HostApi {
   bool (*print)(void* self, Text text);
   // For the failure that follows. `place` may be null.
   void (*annotate)(void* self, const InputPlace* place, Text detail);
+  // `set` tells a task's SortedRuns apart. `records` is for kPut and kNext.
+  bool (*runs)(void* self, const void* set, RunsCall call, Batch* records);
   uint32_t maps;
   uint32_t earlier_attempts;
 };

@@ -1,0 +1,17 @@
+// The subcommands of `faro`. Each has a file of its own.
+#pragma once
+
+#include "client/options/command.h"
+
+namespace faro {
+
+Command RunCommand();
+Command ClusterCommand();
+Command SubmitCommand();
+Command JobCommand();
+Command ExplainCommand();
+Command StreamingCommand();
+Command GroupCommand();
+Command NewCommand();
+
+}  // namespace faro
