@@ -19,3 +19,17 @@ function(faro_add_library target folder)
   faro_offer(${target} PUBLIC ${folder})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 endfunction()
+
+# Fails the build if the current folder, of that name, uses what a user's job may not.
+function(faro_expect_public_interface name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc *.h)
+  add_custom_command(
+    OUTPUT public.stamp
+    COMMAND ${CMAKE_COMMAND} -D FOLDER=${CMAKE_CURRENT_SOURCE_DIR} -D STAMP=public.stamp
+            -P ${PROJECT_SOURCE_DIR}/cmake/ExpectPublicInterface.cmake
+    DEPENDS ${sources}
+    COMMENT "Checking that ${name}/ uses only the public interface"
+    VERBATIM)
+  add_custom_target(faro_${name}_is_public DEPENDS public.stamp)
+  add_dependencies(faro faro_${name}_is_public)
+endfunction()

@@ -39,11 +39,13 @@ faro_add_library(faro_formats formats
   csv/csv_format.cc
   csv/csv_reader.cc
   csv/csv_writer.cc
+  csv/footer.cc
   csv/reading.cc
   csv/row_index.cc
   csv/row_start.cc
   csv/separators.cc
   csv/shape.cc
+  csv/totals.cc
   json/json_format.cc
   json/json_rows.cc
   json/json_writer.cc

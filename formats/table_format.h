@@ -19,6 +19,8 @@ struct TableOptions {
   std::string format;
   std::optional<char> delimiter;
   std::optional<uint64_t> skip_rows;
+  std::optional<uint64_t> skip_footer;
+  std::optional<uint64_t> header_rows;
   bool header = true;
   bool quoting = true;
   std::optional<char> escape;
@@ -65,7 +67,10 @@ struct Shape {
   std::string header;  // As it is written.
   bool header_may_be_data = false;
   uint64_t data_start = 0;
-  std::string findings;  // For the user, as in "comma-separated, with a header".
+  uint64_t data_end = kEndOfFile;  // Where its footer starts.
+  bool has_unseen_end = false;     // Whether its reader has to look for a footer.
+  bool may_have_units = false;     // Whether its first row could be a second header.
+  std::string findings;            // For the user, as in "comma-separated, with a header".
   std::vector<InferenceWarning> doubts;
   // Whether nothing shows that the header is one. It matters if columns go by number.
   bool header_is_guess = false;
@@ -96,6 +101,7 @@ struct Layout {
   bool ragged = false;
   bool guesses_comments = false;  // No flag has said whether there are any,
   bool guesses_quotes = false;    // or that quotes are special.
+  bool has_unseen_end = false;
 
   // In a format with types, each source has these too.
   struct Field {

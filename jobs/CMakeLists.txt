@@ -13,15 +13,6 @@ faro_bundle_job(pair-group pair_group.cc)
 faro_bundle_job(sort sort.cc)
 faro_bundle_job(wordcount wordcount.cc)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc *.h)
-add_custom_command(
-  OUTPUT public.stamp
-  COMMAND ${CMAKE_COMMAND} -D FOLDER=${CMAKE_CURRENT_SOURCE_DIR} -D STAMP=public.stamp
-          -P ${PROJECT_SOURCE_DIR}/cmake/ExpectPublicInterface.cmake
-  DEPENDS ${sources}
-  COMMENT "Checking that jobs/ uses only the public interface"
-  VERBATIM)
-add_custom_target(faro_jobs_are_public DEPENDS public.stamp)
-add_dependencies(faro faro_jobs_are_public)
+faro_expect_public_interface(jobs)
 
 add_subdirectory(streaming)

@@ -37,3 +37,4 @@ set_target_properties(faro_job_group PROPERTIES
   OUTPUT_NAME group
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/faro)
 add_dependencies(faro faro_job_group)
+faro_expect_public_interface(query)

@@ -33,6 +33,9 @@ OptionGroup InputOptions(bool with_encoding) {
        {"--delimiter", "CHARACTER", "Of a table: a character, or tab (default: detected)"},
        {"--no-header", "", "The first row is data, and columns go by number"},
        {"--skip-rows", "N", "Rows above the header (default: detected)"},
+       {"--header-rows", "N",
+        "Rows of the header, of which the first has the names (default: detected)"},
+       {"--skip-footer", "N", "Rows of totals and notes below the table (default: detected)"},
        {"--no-quoting", "", "Quotes are plain text"},
        {"--escape", "CHARACTER",
         "What stands before a quote within quotes, such as \\ (default: detected)"},
@@ -65,6 +68,9 @@ void SetInputForm(const Arguments& arguments, proto::JobSpec& spec) {
   if (const auto delimiter = arguments.Text("--delimiter"))
     flags.set_delimiter(std::string(1, ParseDelimiter(*delimiter)));
   if (const auto rows = arguments.Number("--skip-rows", 0, UINT64_MAX)) flags.set_skip_rows(*rows);
+  if (const auto rows = arguments.Number("--skip-footer", 0, UINT64_MAX))
+    flags.set_skip_footer(*rows);
+  if (const auto rows = arguments.Number("--header-rows", 1, 100)) flags.set_header_rows(*rows);
   spec.set_input_format(Fold(arguments.Text("--input-format").value_or("")));
   if (arguments.Has("--input-format") && spec.input_format() != "text" &&
       FindTableFormat(spec.input_format()) == nullptr) {

@@ -6,6 +6,7 @@
 #include "common/text/text.h"
 #include "formats/csv/csv_reader.h"
 #include "formats/csv/csv_writer.h"
+#include "formats/csv/footer.h"
 #include "formats/csv/row_index.h"
 #include "formats/csv/row_start.h"
 #include "formats/csv/shape.h"
@@ -33,6 +34,7 @@ class CsvRows final : public Source {
         index_(reader_, layout),
         texts_(RowsPerBatch(layout.sources.size())),
         cells_(texts_.size() * layout.sources.size()) {
+    if (layout.has_unseen_end && !range.is_sample) tail_.emplace(start, TailSize(layout.header));
     reader_.SkipTo(range.begin);
   }
 
@@ -63,6 +65,7 @@ class CsvRows final : public Source {
     }
     batch.rows.count = count;
     if (guesses_quotes_ && count != 0) DoubtQuotes(batch);
+    if (tail_ && has_read_all_) CheckEnd(batch);
     return batch;
   }
 
@@ -77,7 +80,15 @@ class CsvRows final : public Source {
     const size_t got =
         stream_.Read(buffer.first(std::min<uint64_t>(buffer.size(), std::max(wanted, 4 * kKiB))));
     read_up_to_ += got;
+    has_read_all_ = got == 0;
+    if (tail_) tail_->Add({buffer.data(), got});
     return got;
+  }
+
+  void CheckEnd(SourceBatch& batch) {
+    if (const std::optional<FileTail> tail = std::exchange(tail_, std::nullopt))
+      std::ranges::move(CheckUnseenEnd(*tail, range_, layout_, memory_),
+                        std::back_inserter(batch.doubts));
   }
 
   // A range takes its first line for a row's if no row within the limit could hold it. Before that
@@ -131,16 +142,29 @@ class CsvRows final : public Source {
          Position().OffsetOf(row.data)});
   }
 
-  // Few programs that write tabs write quotes, so a cell's quote is often plain text.
+  // The commas of an address or a sentence have spaces after them.
+  bool CouldBeRows(std::string_view text) const {
+    const char delimiter = layout_.dialect.delimiter;
+    if (delimiter != '\t' && !layout_.dialect.skip_spaces &&
+        text.find(std::string{delimiter, ' '}) != std::string_view::npos)
+      return false;
+    for (size_t begin = 0; begin < text.size();) {
+      const size_t end = std::min(text.find('\n', begin), text.size());
+      if (std::ranges::count(text.substr(begin, end - begin), delimiter) != layout_.width - 1)
+        return false;
+      begin = end + 1;
+    }
+    return true;
+  }
+
+  // Two quotes that are plain text, such as inch marks, swallow the rows between them.
   void DoubtQuotes(SourceBatch& batch) {
     const raw::Records rows = batch.Texts();
     const std::string_view all(rows.front().data, rows.back().data + rows.back().key_size);
     if (all.find('"') == std::string_view::npos) return;
     for (const raw::Record& row : rows) {
       const std::string_view text = row.KeyBytes();
-      if (text.find('\n') == std::string_view::npos) continue;
-      const auto lines = 1 + std::ranges::count(text, '\n');
-      if (std::ranges::count(text, '\t') != lines * (layout_.width - 1)) continue;
+      if (text.find('\n') == std::string_view::npos || !CouldBeRows(text)) continue;
       guesses_quotes_ = false;
       batch.doubts.push_back(
           {"quotes joined lines that could each be a row into one",
@@ -156,12 +180,13 @@ class CsvRows final : public Source {
     const bool may_be_comment = reader_.Text().starts_with('#') && layout_.guesses_comments;
     if (flaw != CsvReader::Flaw::kNone) return Error(DescribeFlaw(flaw, reader_.Text()));
     if (reader_.Cells().size() != layout_.width) {
-      return Error(fmt::format("the row has {}, and the table has {}{}",
-                               Plural(reader_.Cells().size(), "cell"), layout_.width,
-                               may_be_comment ? " (if it is a comment, add --comment '#')"
-                               : IsShort()
-                                   ? " (if it only leaves out empty cells at its end, add --ragged)"
-                                   : ""));
+      return Error(
+          fmt::format("the row has {}, and the table has {}{}",
+                      Plural(reader_.Cells().size(), "cell"), layout_.width,
+                      may_be_comment ? " (if it is a comment, add --comment '#')"
+                      : IsShort() ? " (if it only leaves out empty cells at its end, add --ragged; "
+                                    "if it is one of N lines below the table, add --skip-footer N)"
+                                  : ""));
     }
     return Error(RepeatsHeader()
                      ? "the row repeats the header; files need not be joined, so name each one"
@@ -176,6 +201,8 @@ class CsvRows final : public Source {
   bool guesses_quotes_;
   uint64_t end_;
   uint64_t read_up_to_;
+  bool has_read_all_ = false;
+  std::optional<FileTail> tail_;  // Until an unseen end has been checked.
   InputStream stream_;
   CsvReader reader_;
   RowIndex index_;

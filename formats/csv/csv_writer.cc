@@ -48,6 +48,7 @@ class CsvSink final : public Sink {
       : out_(out),
         style_(std::move(style)),
         quote_(style_.quoting ? '"' : style_.delimiter),
+        inner_quote_(style_.delimiter == '\t' ? style_.delimiter : quote_),
         held_(scratch_folder, kLongestHeldCell) {
     if (style_.headings.empty()) return;
     raw::ByteBuilder heading;
@@ -151,9 +152,10 @@ class CsvSink final : public Sink {
   }
 
   bool NeedsQuotes(std::string_view padded) const {
+    if (padded.starts_with(quote_)) return true;
     for (size_t at = 0; at < padded.size(); at += 16) {
       const uint32_t within = (1U << std::min<size_t>(padded.size() - at, 16)) - 1;
-      if ((MarksIn(padded.data() + at, style_.delimiter, quote_) & within) != 0) return true;
+      if ((MarksIn(padded.data() + at, style_.delimiter, inner_quote_) & within) != 0) return true;
     }
     return false;
   }
@@ -290,6 +292,7 @@ class CsvSink final : public Sink {
   ByteSink& out_;
   TableStyle style_;
   char quote_;
+  char inner_quote_;  // In TSV a quote is plain text, unless it opens its cell.
   raw::ByteBuilder text_;
   size_t cells_ = 0;      // Of this row so far.
   size_t row_start_ = 0;  // In `text_`, or kLongRow once some of the row is written.

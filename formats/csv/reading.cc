@@ -19,15 +19,9 @@ constexpr size_t kSampleCells = 32'768;
 constexpr size_t kLongestHeading = 64 * kKiB;  // No more of any cell is looked at.
 constexpr size_t kLongestText = kMiB;
 
-// Whether it is a number or a date.
-bool IsValue(const std::string& cell) {
-  CellReader cells;
-  return std::ranges::any_of(cell, IsDigit) &&
-         (cells.ReadBothWays(ColumnType::kNumber, Trim(cell)).Fits() ||
-          cells.ReadBothWays(ColumnType::kDate, Trim(cell)).Fits());
+bool HasValue(std::span<const std::string> cells) {
+  return std::ranges::any_of(cells, IsNumberOrDate);
 }
-
-bool HasValue(std::span<const std::string> cells) { return std::ranges::any_of(cells, IsValue); }
 
 bool AreAllNumbers(std::span<const std::string> cells) {
   std::string scratch;
@@ -44,7 +38,25 @@ size_t Matches(std::span<const std::string> cells, const std::set<std::string>& 
   return found.size();
 }
 
+bool IsUnit(std::string_view cell) {
+  constexpr auto kUnits = std::to_array<std::string_view>(
+      {"%",   "°",    "°c",  "°f",   "degc", "deg", "mm",  "cm",  "m",   "km",  "ft",
+       "mg",  "g",    "kg",  "lb",   "ml",   "ms",  "s",   "sec", "min", "h",   "hz",
+       "kw",  "kwh",  "mw",  "mv",   "pa",   "hpa", "kpa", "bar", "ppm", "ppb", "rpm",
+       "m/s", "km/h", "mph", "mg/l", "usd",  "eur", "gbp", "$",   "€"});
+  return (cell.starts_with('(') && cell.ends_with(')')) ||
+         (cell.starts_with('[') && cell.ends_with(']')) ||
+         std::ranges::count(kUnits, Fold(cell)) != 0 || std::ranges::count(kUnits, cell) != 0;
+}
+
 }  // namespace
+
+bool IsNumberOrDate(std::string_view cell) {
+  CellReader cells;
+  return std::ranges::any_of(cell, IsDigit) &&
+         (cells.ReadBothWays(ColumnType::kNumber, Trim(cell)).Fits() ||
+          cells.ReadBothWays(ColumnType::kDate, Trim(cell)).Fits());
+}
 
 Reading::Reading(CsvReader reader, Dialect dialect, const TableOptions& options, uint64_t skip_rows)
     : dialect_(std::move(dialect)), options_(&options) {
@@ -197,7 +209,7 @@ bool Reading::HasWordOverValue() const {
   const std::vector<std::string>& header = rows_[header_].cells;
   for (size_t i = 0; i < header.size(); ++i) {
     const auto is_value = [&](const Row& row) {
-      return i < row.cells.size() && IsValue(row.cells[i]);
+      return i < row.cells.size() && IsNumberOrDate(row.cells[i]);
     };
     const bool is_word =
         std::ranges::any_of(header[i], IsLetter) && !IsMissingWord(Trim(header[i]));
@@ -221,6 +233,54 @@ void Reading::AddHeader(Shape& shape) const {
   }
   const size_t used = std::min(std::max(header.extent, extent_), header.cells.size());
   for (size_t i = 0; i < used; ++i) shape.names.emplace_back(Trim(header.cells[i]));
+}
+
+// The first row's words in the columns that otherwise hold only values. There are none if the row
+// has a value, or a text that comes again below.
+std::vector<std::string_view> Reading::WordsOverValues() const {
+  if (Data().size() < 2 || HasValue(Data()[0].cells)) return {};
+  std::vector<std::string_view> words;
+  for (size_t i = 0; i < Data()[0].cells.size(); ++i) {
+    const auto is_missing = [&](std::string_view cell) {
+      return cell.empty() || cell == "-" || IsMissingWord(cell) ||
+             std::ranges::count(options_->nulls, cell) != 0;
+    };
+    const std::string_view word = Trim(Data()[0].cells[i]);
+    if (is_missing(word)) continue;
+    size_t values = 0;
+    size_t texts = 0;
+    for (const Row& row : Data().subspan(1)) {
+      if (row.cells.size() != width_ || i >= width_ || is_missing(Trim(row.cells[i]))) continue;
+      if (Trim(row.cells[i]) == word) return {};
+      ++(texts == 0 && IsNumberOrDate(row.cells[i]) ? values : texts);
+    }
+    if (values != 0 && texts == 0) words.push_back(word);
+  }
+  return words;
+}
+
+void Reading::PassOverUnits(const TableFile& file, Shape& shape) const {
+  if (options_->header_rows) {
+    const size_t further = std::min<uint64_t>(*options_->header_rows - 1, Data().size());
+    shape.data_start = rows_[header_ + further].end;
+    return;
+  }
+  const std::vector<std::string_view> words = WordsOverValues();
+  const auto units = std::ranges::count_if(words, IsUnit);
+  const bool has_several = std::set(words.begin(), words.end()).size() > 1;
+  shape.may_have_units = !words.empty();
+  if (extent_ < 2 || (units == 0 && !has_several)) return;
+  shape.may_have_units = false;
+  shape.data_start = Data()[0].end;
+  shape.findings += " and a second header row";
+  const auto others =
+      std::ranges::count_if(Data()[0].cells,
+                            [](const std::string& cell) { return !Trim(cell).empty(); }) -
+      std::ssize(words);
+  if (units != 0 && (has_several || others == 0)) return;
+  shape.doubts.push_back({"the first row was taken for a second header row, and left out",
+                          "add --header-rows 2 if it is one, or --header-rows 1 if it is data",
+                          file.path, Data()[0].begin});
 }
 
 void Reading::AddDoubts(const TableFile& file, Shape& shape) const {
@@ -260,7 +320,10 @@ Shape Reading::AsShape(const TableFile& file) const {
       .data_start = first.begin,
       .findings = DelimiterName(dialect_.delimiter) +
                   (options_->header ? "-separated, with a header" : "-separated, no header")};
-  if (options_->header) AddHeader(shape);
+  if (options_->header) {
+    AddHeader(shape);
+    PassOverUnits(file, shape);
+  }
   const size_t kept_comments = header_ != 0 && LooksLikeComment(rows_[0].text) ? 1 : 0;
   if (header_ != kept_comments)
     shape.findings += " below " + Plural(header_ - kept_comments, "title row");

@@ -5,6 +5,8 @@
 
 namespace faro {
 
+bool IsNumberOrDate(std::string_view cell);
+
 class Reading {
  public:
   Reading(CsvReader reader, Dialect dialect, const TableOptions& options, uint64_t skip_rows);
@@ -48,6 +50,8 @@ class Reading {
   bool HasRowNames() const;
   std::span<const Row> Data() const { return std::span(rows_).subspan(header_ + 1); }
   void AddHeader(Shape& shape) const;
+  std::vector<std::string_view> WordsOverValues() const;
+  void PassOverUnits(const TableFile& file, Shape& shape) const;
   void AddDoubts(const TableFile& file, Shape& shape) const;
 
   Dialect dialect_;

@@ -5,6 +5,7 @@
 #include "common/errors/stated_limits.h"
 #include "common/text/text.h"
 #include "formats/csv/delimiters.h"
+#include "formats/csv/footer.h"
 #include "formats/csv/reading.h"
 #include "formats/storage/input_stream.h"
 
@@ -29,6 +30,10 @@ std::optional<char> DeclaredDelimiter(std::string_view head) {
   const bool quoted = line.starts_with('"');
   if (quoted) line.remove_prefix(1);
   if (line.size() < 5 || Fold(line.substr(0, 4)) != "sep=") return std::nullopt;
+  // With no use of that delimiter below, it is a lone column's heading.
+  if (quoted && line.substr(5) == "\"" && head.find(line[4], 6) == std::string_view::npos &&
+      line[4] != ',')
+    return std::nullopt;
   const std::string padding{line[4], '"', ' '};
   if (line.find_first_not_of(padding, 5) != std::string_view::npos) return std::nullopt;
   return line[4];
@@ -40,10 +45,8 @@ std::optional<char> DelimiterByName(const std::string& name) {
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Shape> DetectShape(const TableFile& file, const TableOptions& options,
-                                 const std::set<std::string>& expected) {
+std::optional<Shape> DetectFromStart(const TableFile& file, const TableOptions& options,
+                                     const std::set<std::string>& expected) {
   std::string head(256, '\0');
   head.resize(InputStream(file.path, 0, options.memory, Expected::kText).Read(head));
   RefuseWideText(file, std::string_view(head).substr(0, 4));
@@ -109,6 +112,15 @@ std::optional<Shape> DetectShape(const TableFile& file, const TableOptions& opti
                      file.name, name),
          fmt::format("add --skip-rows 0 if it is one column, or else --delimiter {}", name)});
   }
+  return shape;
+}
+
+}  // namespace
+
+std::optional<Shape> DetectShape(const TableFile& file, const TableOptions& options,
+                                 const std::set<std::string>& expected) {
+  std::optional<Shape> shape = DetectFromStart(file, options, expected);
+  if (shape) FindFooter(file, options, *shape);
   return shape;
 }
 

@@ -72,7 +72,7 @@ class ObjectParser::Walk {
     Member member{{}, token == "null" ? kNull : kScalar, token, token};
     if (token.starts_with('"')) {
       member.kind = kString;
-      member.text = value.get_string();
+      if (value.get_string().get(member.text) != simdjson::SUCCESS) member.text = Mended(token);
     } else if (token.starts_with('{') || token.starts_with('[')) {
       member.kind = token[0] == '{' ? kObject : kArray;
       Contents(value, member.kind, depth + 1, visits);
@@ -97,6 +97,30 @@ class ObjectParser::Walk {
   }
   // NOLINTEND(misc-no-recursion)
 
+  // A program that cuts a text within an emoji leaves half of a surrogate pair. That becomes
+  // U+FFFD.
+  std::string_view Mended(std::string_view token) {
+    const auto is_half = [&](size_t at, std::string_view second_digits) {
+      return at + 6 <= token.size() && token.substr(at, 2) == "\\u" &&
+             (token[at + 2] | 0x20) == 'd' &&
+             second_digits.find(token[at + 3]) != std::string_view::npos;
+    };
+    constexpr std::string_view kHigh = "89abAB";
+    constexpr std::string_view kLow = "cdefCDEF";
+    simdjson::padded_string copy(token);
+    for (size_t at = token.find('\\'); at != std::string_view::npos;
+         at = token.find('\\', at + 2)) {
+      if (is_half(at, kHigh) && is_half(at + 6, kLow)) {
+        at += 6;
+      } else if (is_half(at, kHigh) || is_half(at, kLow)) {
+        std::ranges::copy(std::string_view("fffd"), copy.data() + at + 2);
+      }
+    }
+    ondemand::document text = string_parser_.iterate(copy);
+    return text.get_string();
+  }
+
+  ondemand::parser string_parser_;
   ondemand::parser parser_;
   ondemand::document document_;
   const Visit* visit_ = nullptr;

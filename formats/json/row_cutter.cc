@@ -1,5 +1,8 @@
 #include "formats/json/row_cutter.h"
 
+#include <faro/raw/bytes.h>
+#include <fmt/format.h>
+
 #include "formats/columns/json_tokens.h"
 
 namespace faro::json {
@@ -92,6 +95,7 @@ void RowCutter::Cut(std::string_view line, raw::Cell* cells, const ObjectParser:
     const Place* to;
   };
   std::vector<Step> steps;
+  std::map<uint32_t, std::string> routes;  // By which the cells with dotted names were reached.
   Place* last = &start_;  // Null once the line has shown that it cannot be followed.
   const char* last_end = line.data();
 
@@ -102,6 +106,18 @@ void RowCutter::Cut(std::string_view line, raw::Cell* cells, const ObjectParser:
     const std::vector<uint32_t> unkept =
         place == nullptr ? CellsAt(member.route) : std::vector<uint32_t>();
     const std::vector<uint32_t>& wanted = place != nullptr ? place->cells : unkept;
+    if (!wanted.empty() && fields_[wanted[0]].name.value_or("").find('.') != std::string::npos) {
+      if (routes.try_emplace(wanted[0], member.route).first->second != member.route) {
+        throw FatalError(
+            fmt::format(
+                "the line has two fields that go by {}: a key with a dot, and a nested field",
+                raw::Quote(NameOfRoute(member.route))),
+            "rename one, or choose the other columns with --select");
+      }
+      // The fast path follows one route to a cell, so it never meets both.
+      if (first_routes_.try_emplace(wanted[0], member.route).first->second != member.route)
+        last = nullptr;
+    }
     for (const uint32_t cell : wanted) {
       const bool is_string = member.kind == kString;
       cells[cell] = member.kind == kNull ? raw::Cell{line.data(), 0}

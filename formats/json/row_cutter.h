@@ -52,6 +52,7 @@ class RowCutter {
   ObjectParser parser_;
   Place start_;
   std::map<std::string, Place, std::less<>> places_;
+  std::map<uint32_t, std::string> first_routes_;  // To the cells with dotted names.
   std::pmr::monotonic_buffer_resource memory_;
 };
 

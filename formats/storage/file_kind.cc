@@ -101,6 +101,10 @@ void RefuseWideText(std::string_view head, const fs::path& path, Codec codec) {
                   ShellQuote(path.string() + ".utf8")));
 }
 
+bool IsSkippableFrame(std::string_view head) {
+  return head.size() >= 4 && (head[0] & 0xF0) == 0x50 && head.substr(1, 3) == "*M\x18";
+}
+
 Codec CodecByMagic(std::string_view head) {
   if (head.starts_with("\x1F\x8B\x08")) return Codec::kGzip;
   if (head.starts_with("\3757zXZ\0"sv)) return Codec::kXz;
@@ -111,9 +115,24 @@ Codec CodecByMagic(std::string_view head) {
       (head.substr(4, 6) == "1AY&SY" || head.substr(4, 6) == "\x17\x72\x45\x38\x50\x90")) {
     return Codec::kBzip2;
   }
-  const bool skippable =
-      head.size() >= 4 && (head[0] & 0xF0) == 0x50 && head.substr(1, 3) == "*M\x18";
-  return skippable || head.starts_with("\x28\xB5\x2F\xFD") ? Codec::kZstd : Codec::kNone;
+  return IsSkippableFrame(head) || head.starts_with("\x28\xB5\x2F\xFD") ? Codec::kZstd
+                                                                        : Codec::kNone;
+}
+
+// zstd and LZ4 have the same skippable frames, so the frame after them tells which it is.
+Codec CodecAfterSkippableFrames(const File& file) {
+  constexpr int kMostFrames = 16;
+  uint64_t offset = 0;
+  for (int frame = 0; frame < kMostFrames; ++frame) {
+    std::array<char, 8> bytes{};
+    const std::string_view head(bytes.data(), file.ReadAt(offset, bytes));
+    if (!IsSkippableFrame(head))
+      return CodecByMagic(head) == Codec::kLz4 ? Codec::kLz4 : Codec::kZstd;
+    uint32_t size = 0;
+    std::memcpy(&size, &bytes[4], sizeof size);
+    offset += bytes.size() + size;
+  }
+  return Codec::kZstd;
 }
 
 Container ContainerByMagic(std::string_view head) {
@@ -155,6 +174,7 @@ Codec CodecByTrial(const File& file, std::string_view head) {
 FileKind Identify(const File& file) {
   std::array<char, 512> bytes{};
   const std::string_view head(bytes.data(), file.ReadAt(0, bytes));
+  if (IsSkippableFrame(head)) return {CodecAfterSkippableFrames(file)};
   const FileKind marked{CodecByMagic(head), ContainerByMagic(head)};
   if (marked.codec != Codec::kNone || marked.container != Container::kNone) return marked;
   RefuseUnreadFormats(head, file.Path());

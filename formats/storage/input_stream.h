@@ -30,6 +30,11 @@ class InputStream {
   // Returns 0 only at the end.
   size_t Read(std::span<char> buffer);
 
+  bool IsCompressed() const { return codec_ != Codec::kNone; }
+  uint64_t StoredSize() const { return file_.Size(); }
+  // Only in a file that is not compressed.
+  void Seek(uint64_t offset) { stored_offset_ = offset; }
+
   // How far it has read in the file as it is stored.
   uint64_t StoredOffset() const { return stored_offset_; }
 

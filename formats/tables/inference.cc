@@ -25,6 +25,8 @@ std::string TypeName(const Column& column) {
   if (column.type == ColumnType::kNumber)
     return column.mark == DecimalMark::kComma ? "numbers with a decimal comma" : "numbers";
   if (column.type != ColumnType::kDate) return "text";
+  if (std::ranges::count(column.time_formats, kUnixSeconds) != 0) return "Unix seconds";
+  if (std::ranges::count(column.time_formats, kUnixMilliseconds) != 0) return "Unix milliseconds";
   if (!column.time_formats.empty()) return "dates by --time-format";
   if (column.date_order == DateOrder::kUnsettled) return "dates";
   return column.date_order == DateOrder::kDayFirst ? "dates, day first" : "dates, month first";
@@ -52,6 +54,15 @@ bool IsDateWithoutYear(std::string_view text) {
   std::string scratch;
   return text.size() < 40 && text.find_first_not_of("0123456789 -/.,:") != std::string_view::npos &&
          ParseDate(std::string(text) + " 2000", true, scratch);
+}
+
+// The pattern by which a number is a time from 2001 to 2096, or nothing.
+std::string_view UnixPatternOf(std::string_view text) {
+  if (text.find_first_not_of("0123456789.") != std::string_view::npos || text[0] < '1' ||
+      text[0] > '3')
+    return {};
+  const size_t digits = std::min(text.find('.'), text.size());
+  return digits == 10 ? kUnixSeconds : digits == 13 ? kUnixMilliseconds : "";
 }
 
 struct SeenCell {
@@ -116,12 +127,14 @@ class ReadingCounts {
 
 class ColumnSample {
  public:
-  ColumnSample(ChosenColumn& chosen, const TableOptions& given, bool has_semicolons)
+  ColumnSample(ChosenColumn& chosen, const TableOptions& given, bool has_semicolons,
+               bool may_have_units)
       : chosen_(chosen),
         column_(chosen.column),
         guess_(chosen.request.guess),
         given_(given),
-        point_is_natural_(!has_semicolons) {
+        point_is_natural_(!has_semicolons),
+        may_have_units_(may_have_units) {
     column_.century = given.century;
     by_pattern_ = column_;
     by_pattern_.time_formats = given.time_formats;
@@ -143,6 +156,8 @@ class ColumnSample {
     if (!given_.time_formats.empty() &&
         cells_.ReadBothWays(ColumnType::kDate, cell.text, by_pattern_).Fits())
       ++patterned_;
+    if (values_ == 0 || unix_pattern_ != UnixPatternOf(cell.text))
+      unix_pattern_ = values_ == 0 && !is_date ? UnixPatternOf(cell.text) : "";
     truths_ += ParseTruth(cell.text) ? 1U : 0U;
     yearless_ += !is_date && IsDateWithoutYear(cell.text) ? 1U : 0U;
     if (++values_ == 1) {
@@ -181,12 +196,23 @@ class ColumnSample {
       return;
     if (std::ranges::count(findings.notes, note) == 0) findings.notes.push_back(note);
     if (is_loose) return;
+    if (first_is_text_ && may_have_units_ && type_ != ColumnType::kText) {
+      findings.doubts.push_back(
+          {fmt::format("the first row has a word in column {}, and could be a second header row",
+                       column_.name),
+           "add --header-rows 2 if it is one, or --header-rows 1 if it is data"});
+    }
     std::ranges::move(profile_.Doubts(chosen_, given_), std::back_inserter(findings.doubts));
   }
 
   void Conclude() const {
     Column& column = column_;
-    if (type_ == ColumnType::kDate && FollowsPattern()) column.time_formats = given_.time_formats;
+    if (type_ == ColumnType::kDate && FollowsPattern()) {
+      column.time_formats = given_.time_formats;
+    } else if (type_ == ColumnType::kDate && !unix_pattern_.empty()) {
+      column.time_formats = {std::string(unix_pattern_)};
+    }
+
     if (type_ == ColumnType::kNumber && !column.spelling.empty()) column.unit = profile_.Unit();
     column.type = type_;
     if (2 * truths_ > values_)
@@ -214,7 +240,8 @@ class ColumnSample {
     const bool is_text =
         column_.cell_type.kind == CellKind::kText && IsDeclared(column_.cell_type) && MayBeText();
     const uint64_t numbers = is_text ? 0 : numbers_.Fitting();
-    if (2 * patterned_ > values_) return ColumnType::kDate;
+    if (2 * patterned_ > values_ || (guess_ == Guess::kDateOrNumber && !unix_pattern_.empty()))
+      return ColumnType::kDate;
     const bool is_date = guess_ == Guess::kDateOrNumber ? dates >= numbers : dates > numbers;
     const uint64_t votes = 2 * std::max(dates, numbers) + (first_is_text_ ? 0 : 1);
     if ((votes <= values_ || dates + numbers == 0) && MayBeText()) return ColumnType::kText;
@@ -235,11 +262,13 @@ class ColumnSample {
   Guess guess_;
   TableOptions given_;
   bool point_is_natural_;
+  bool may_have_units_;
   ColumnType type_ = column_.type;
   uint64_t values_ = 0;
   uint64_t truths_ = 0;
   uint64_t yearless_ = 0;
   uint64_t patterned_ = 0;
+  std::string_view unix_pattern_;  // That all values fit, where a time is asked for.
   bool first_is_text_ = false;
   bool needs_order_ = false;
   ReadingCounts numbers_;
@@ -268,7 +297,7 @@ void InferReadings(const Table& table, TableOptions options, std::vector<ChosenC
     if (ReadAsDeclared(chosen.request, chosen.column)) continue;
     TableOptions given = options;
     if (chosen.column.cell_type.kind == CellKind::kJson) given.mark = DecimalMark::kPoint;
-    samples.emplace_back(chosen, given, has_semicolons);
+    samples.emplace_back(chosen, given, has_semicolons, table.Files()[0].shape.may_have_units);
     scanned.push_back(chosen);
   }
   if (samples.empty()) return;

@@ -307,8 +307,8 @@ Layout Table::LayoutOf(const File& file, const std::vector<ChosenColumn>& column
                 .header = shape.names.size() > 1 ? shape.header : "",
                 .ragged = options_.ragged,
                 .guesses_comments = !options_.comment,
-                .guesses_quotes = shape.dialect.delimiter == '\t' && options_.quoting &&
-                                  !options_.escape && shape.width > 1};
+                .guesses_quotes = options_.quoting && !options_.escape && shape.width > 1,
+                .has_unseen_end = shape.has_unseen_end};
   if (!HasHeader() && options_.ragged) layout.width = layout.used_width = files_[0].shape.width;
   if (!HasHeader() && layout.width != files_[0].shape.width) {
     throw FatalError(fmt::format("{} has {}, and {} has {}", file.input->name,

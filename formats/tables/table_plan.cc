@@ -10,10 +10,12 @@ std::unique_ptr<Source> OpenRows(const TablePlan& plan, size_t file, const FileR
     throw FatalError("the job asks for the rows of " + range.path + ", which is in no table",
                      "open a raw::Table in the plan, and choose its columns");
   }
-  const auto& [table, layout_number, first_row] = plan.files[file];
-  if (!first_row) return std::make_unique<NoRows>();
+  const auto& [table, layout_number, first_row, end_of_rows] = plan.files[file];
+  if (!first_row || (range.begin >= end_of_rows && end_of_rows != kEndOfFile))
+    return std::make_unique<NoRows>();
 
-  return OpenDerivedRows({range, *first_row, is_sample}, plan.layouts[layout_number],
+  const FileRange rows{range.path, range.begin, std::min(range.end, end_of_rows)};
+  return OpenDerivedRows({rows, *first_row, is_sample}, plan.layouts[layout_number],
                          plan.tables[*table], memory);
 }
 

@@ -11,6 +11,7 @@ struct TablePlan {
     std::optional<uint32_t> table;
     uint32_t layout = 0;
     std::optional<uint64_t> first_row;  // None if there are no rows to read.
+    uint64_t end_of_rows = kEndOfFile;
   };
 
   std::vector<std::vector<ChosenColumn>> tables;

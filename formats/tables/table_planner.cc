@@ -139,6 +139,7 @@ void TablePlanner::AddFile(const Table::File& file, const Layout& layout) {
       static_cast<uint32_t>(std::ranges::find(plan_.layouts, layout) - plan_.layouts.begin());
   if (planned.layout == plan_.layouts.size()) plan_.layouts.push_back(layout);
   planned.first_row = file.shape.data_start;
+  planned.end_of_rows = file.shape.data_end;
 }
 
 std::string TablePlanner::NoteOn(const Opened& opened) const {
@@ -152,6 +153,10 @@ std::string TablePlanner::NoteOn(const Opened& opened) const {
   std::string line = fmt::format("{}: {}", files[0].input->name, files[0].shape.findings);
   for (const std::string& note : opened.findings.notes) line += "; " + note;
   if (files.size() > 1) line += fmt::format("; and {}", Plural(files.size() - 1, "more file"));
+  const auto footers = std::ranges::count_if(
+      std::span(files).subspan(1),
+      [](const Table::File& file) { return file.shape.data_end != kEndOfFile; });
+  if (footers != 0) line += fmt::format(", {} of them without totals or notes at the end", footers);
   return line;
 }
 

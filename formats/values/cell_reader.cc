@@ -181,7 +181,7 @@ CellReader::Clock CellReader::ClockOf(const Column& column, std::string_view cel
     return cell.back() == 'Z' || sign == '+' || sign == '-' ? Clock::kInstant : local;
   }
   Read(column, cell);
-  if (notes_.has_zone || std::ranges::count(column.time_formats, "%s") != 0) return Clock::kInstant;
+  if (notes_.has_zone) return Clock::kInstant;
   return notes_.has_day && notes_.has_time ? local : Clock::kDate;
 }
 

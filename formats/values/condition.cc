@@ -2,12 +2,30 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <simdjson.h>
 
 #include "common/errors/error.h"
 
 namespace faro {
 
 using Operator = raw::CellTest::Operator;
+
+namespace {
+
+// RE2 matches no byte that is not UTF-8, so in such a cell each byte is a character of Latin-1.
+bool HasMatch(std::string_view cell, const RE2& pattern) {
+  if (simdjson::validate_utf8(cell.data(), cell.size()))
+    return RE2::PartialMatch({cell.data(), cell.size()}, pattern);
+  std::string text;
+  for (const char each : cell) {
+    const auto byte = static_cast<uint8_t>(each);
+    if (byte >= 0x80) text += static_cast<char>(0xC0 | byte >> 6);
+    text += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
+  }
+  return RE2::PartialMatch(text, pattern);
+}
+
+}  // namespace
 
 Condition::Condition(const raw::CellTest& test, Column column, std::string zone)
     : test_(test), column_(std::move(column)), zone_(std::move(zone)) {
@@ -84,7 +102,7 @@ bool Condition::Equals(Cell cell, CellReader& reader) {
 
 bool Condition::Holds(Cell cell, CellReader& reader) {
   if (pattern_) {
-    return RE2::PartialMatch({cell.data, cell.size}, *pattern_) == (test_.op == Operator::kMatches);
+    return HasMatch(cell.View(), *pattern_) == (test_.op == Operator::kMatches);
   }
   if (test_.op == Operator::kEqual || test_.op == Operator::kUnequal)
     return Equals(cell, reader) == (test_.op == Operator::kEqual);

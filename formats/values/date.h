@@ -31,6 +31,9 @@ struct DateNotes {
 std::optional<Number> ParseDate(std::string_view text, bool day_first, std::string& scratch,
                                 int century = kUsualCentury, DateNotes* notes = nullptr);
 
+inline constexpr std::string_view kUnixSeconds = "%s";
+inline constexpr std::string_view kUnixMilliseconds = "%Q";
+
 // The same by the first of the patterns that fits, which are as for strptime, with %f for a
 // fraction.
 std::optional<Number> ParseDateAs(std::span<const std::string> patterns, std::string_view text,

@@ -6,15 +6,30 @@
 #include <charconv>
 
 #include "common/text/text.h"
+#include "formats/values/scanner.h"
 
 namespace faro {
 namespace {
 
 constexpr int32_t kLargestExponent = 999'999'999;
 
-// The last three are the 8-bit forms of the first three.
-constexpr std::array<std::string_view, 9> kCurrencies = {"£", "¥",    "€",    "$",   "₹",
-                                                         "₩", "\xA3", "\xA5", "\x80"};
+// Each way to write a currency, with the one that messages use. Codes that are also words, such as
+// ALL and TOP, are left out.
+struct Currency {
+  std::string_view written;
+  std::string_view name = written;
+};
+constexpr auto kCurrencies = std::to_array<Currency>(
+    {{"US$", "USD"}, {"R$", "BRL"}, {"£"},         {"¥"},         {"€"},         {"$"},
+     {"₹"},          {"₩"},         {"₽"},         {"₺"},         {"zł", "PLN"}, {"Kč", "CZK"},
+     {"kr"},         {"\xA3", "£"}, {"\xA5", "¥"}, {"\x80", "€"}, {"EUR", "€"},  {"GBP", "£"},
+     {"INR", "₹"},   {"KRW", "₩"},  {"USD"},       {"JPY"},       {"CHF"},       {"CAD"},
+     {"AUD"},        {"NZD"},       {"CNY"},       {"HKD"},       {"SGD"},       {"SEK"},
+     {"NOK"},        {"DKK"},       {"PLN"},       {"CZK"},       {"HUF"},       {"RON"},
+     {"RUB"},        {"TRY"},       {"BRL"},       {"MXN"},       {"ARS"},       {"CLP"},
+     {"COP"},        {"ZAR"},       {"AED"},       {"SAR"},       {"ILS"},       {"THB"},
+     {"IDR"},        {"MYR"},       {"TWD"},       {"VND"},       {"UAH"},       {"NGN"},
+     {"KES"},        {"EGP"}});
 constexpr std::array<std::string_view, 7> kOtherSeparators = {
     " ", "'", "’", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89", "\xA0"};
 
@@ -37,6 +52,20 @@ std::string_view TakeDigits(std::string_view& text) {
   return digits;
 }
 
+// Returns its name, or nothing. A code that touches whole digits, as in SAR12, is an ID.
+std::string_view TakeCurrency(std::string_view& text) {
+  if (text.empty() || (IsDigit(text.front()) && IsDigit(text.back()))) return {};
+  for (const auto& [written, name] : kCurrencies) {
+    const bool is_code = IsLetter(written.front()) && IsLetter(written.back());
+    std::string_view rest = text;
+    if (!Take(rest, written) && !TakeLast(rest, written)) continue;
+    if (is_code && rest.find_first_of(" .,\xA0") == std::string_view::npos) return {};
+    text = rest;
+    return name;
+  }
+  return {};
+}
+
 // Takes what stands around the digits. Returns false if there are two signs.
 bool TakeDecoration(std::string_view& text, Number& number) {
   if (!text.empty() && IsDigit(text.front()) && IsDigit(text.back())) return true;
@@ -51,13 +80,14 @@ bool TakeDecoration(std::string_view& text, Number& number) {
     number.negative = true;
     ++signs;
   }
+  // A spreadsheet's guard against formulas.
+  if (text.starts_with("'-") || text.starts_with("'+")) text.remove_prefix(1);
   take_sign();
+  text = Trim(text);
   if (TakeLast(text, "%")) {
     number.exponent = -2;
   } else {
-    for (const std::string_view currency : kCurrencies) {
-      if (Take(text, currency) || TakeLast(text, currency)) break;
-    }
+    TakeCurrency(text);
   }
   text = Trim(text);
   take_sign();
@@ -125,16 +155,11 @@ std::optional<Number> ParseNumber(std::string_view text, char decimal_mark, std:
 }
 
 std::string_view UnitOf(std::string_view number) {
-  constexpr size_t kInUtf8 = 6;
-  number.remove_prefix(std::min(number.find_first_not_of("(+- "), number.size()));
+  number.remove_prefix(std::min(number.find_first_not_of("'(+- "), number.size()));
   Take(number, "−");
   TakeLast(number, ")");
-  if (number.ends_with('%')) return "%";
-  for (size_t i = 0; i < kCurrencies.size(); ++i) {
-    if (number.starts_with(kCurrencies[i]) || number.ends_with(kCurrencies[i]))
-      return kCurrencies[i % kInUtf8];
-  }
-  return {};
+  number = Trim(number);
+  return number.ends_with('%') ? "%" : TakeCurrency(number);
 }
 
 Number SecondsAsNumber(int64_t seconds, std::string_view fraction, std::string& scratch) {

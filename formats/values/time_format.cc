@@ -42,6 +42,7 @@ std::string ForCctz(std::string_view pattern) {
 }  // namespace
 
 void CheckTimeFormat(std::string_view pattern) {
+  if (pattern == kUnixMilliseconds) return;
   const std::string letters = DirectivesOf(pattern);
   const size_t unknown = letters.find_first_not_of("YymdebBhaAHIMSfpzZsFTRD%");
   const bool misplaces_zone = letters.find('Z') != std::string::npos &&
@@ -55,8 +56,22 @@ void CheckTimeFormat(std::string_view pattern) {
 std::optional<Number> ParseDateAs(std::span<const std::string> patterns, std::string_view text,
                                   std::string& scratch, int century, DateNotes& notes) {
   constexpr int64_t kBillion = 1'000'000'000;
+  constexpr int kMostDigitsOfSeconds = 11;
   constexpr int64_t kFurthest = 253'402'300'800;  // The year 10000.
   for (std::string_view pattern : patterns) {
+    if (pattern == kUnixSeconds || pattern == kUnixMilliseconds) {
+      if (text.find_first_not_of("-0123456789.") != std::string_view::npos) continue;
+      std::optional<Number> seconds = ParseNumber(text, '.', scratch);
+      if (!seconds) continue;
+      seconds->exponent -= pattern == kUnixMilliseconds ? 3 : 0;
+      if (std::ssize(seconds->digits) + seconds->exponent > kMostDigitsOfSeconds) continue;
+      while (seconds->exponent < 0 && seconds->digits.ends_with('0')) {
+        seconds->digits.remove_suffix(1);
+        ++seconds->exponent;
+      }
+      notes = {.has_day = true, .has_time = true, .has_zone = true};
+      return seconds;
+    }
     std::string_view rest = text;
     Zone zone;
     if (pattern.ends_with("%Z")) {
@@ -82,7 +97,7 @@ std::optional<Number> ParseDateAs(std::span<const std::string> patterns, std::st
     notes = {.zone = zone.Abbreviation(),
              .has_day = has_any("YymbBdeDFs"),
              .has_time = has_any("HIMSTRs"),
-             .has_zone = has_any("zZ")};
+             .has_zone = has_any("zZs")};
     if (has_any("yD")) {
       const cctz::civil_second read = cctz::civil_second() + seconds;
       notes.guessed_year = FullYear(static_cast<int>(read.year() % 100), century);

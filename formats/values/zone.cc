@@ -61,6 +61,12 @@ bool IsInPlaceName(char byte) {
   return IsLetter(byte) || byte == '/' || byte == '_' || byte == '-';
 }
 
+// Only the names in Etc have digits, as Etc/GMT+5 does.
+std::string_view TakePlaceName(Scanner& in) {
+  if (!in.rest.starts_with("Etc/")) return in.TakeAll(IsInPlaceName);
+  return in.TakeAll([](char byte) { return IsInPlaceName(byte) || IsDigit(byte) || byte == '+'; });
+}
+
 void PassOverName(Scanner& in) {
   Scanner after = in;
   after.SkipAny(" ");
@@ -69,7 +75,7 @@ void PassOverName(Scanner& in) {
     if (after.rest.starts_with(brackets[0]) && end != std::string_view::npos)
       in.rest = after.rest.substr(end + 1);
   }
-  const std::string_view name = after.TakeAll(IsInPlaceName);
+  const std::string_view name = TakePlaceName(after);
   if (name.find('/') != std::string_view::npos ||
       std::ranges::count(kZoneNames, name, &ZoneName::name) != 0)
     in = after;
@@ -100,7 +106,7 @@ void Zone::Take(Scanner& in) {
   }
   Scanner after = in;
   const bool has_brackets = after.Take('[');
-  const std::string_view name = after.TakeAll(IsInPlaceName);
+  const std::string_view name = TakePlaceName(after);
   if (name.empty() || !IsLetter(name[0]) || (has_brackets && !after.Take(']'))) return;
   const auto* const known = std::ranges::find(kZoneNames, name, &ZoneName::name);
   if (cctz::time_zone zone; known != kZoneNames.end()) {

@@ -30,15 +30,15 @@ class InputListing {
   // These two throw Error past the limit.
   void Add(proto::InputFile file);
   void ExpectRoomFor(size_t more) const;
-  // Whether this is the first time that it is asked about a store.
-  bool IsFirstOf(std::string store) { return stores_.insert(std::move(store)).second; }
+  // Whether this is the first time that it is asked about a store or a folder.
+  bool IsFirstOf(std::string place) { return places_.insert(std::move(place)).second; }
 
  private:
   const proto::JobSpec& spec_;
   size_t most_files_;
   std::string label_;
   InputFiles files_;
-  std::set<std::string> stores_;
+  std::set<std::string> places_;
 };
 
 // Whether its name starts with _ or a point.

@@ -10,9 +10,17 @@
 #include "master/storage/file_system.h"
 #include "master/storage/folder_stage.h"
 #include "master/storage/glob.h"
+#include "master/storage/lake_tables.h"
 
 namespace faro {
 namespace {
+
+bool FolderHolds(const fs::path& folder, std::string_view ending) {
+  std::error_code error;
+  return std::ranges::any_of(fs::directory_iterator(folder, error), [&](const auto& entry) {
+    return entry.path().native().ends_with(ending);
+  });
+}
 
 class FolderLister {
  public:
@@ -39,6 +47,7 @@ class FolderLister {
     std::ranges::sort(matches);
     // The alternatives of {a,b} may overlap.
     matches.erase(std::unique(matches.begin(), matches.end()), matches.end());
+    is_pattern_ = true;
     for (const std::string& match : matches) Add(match);
   }
 
@@ -56,6 +65,7 @@ class FolderLister {
     if (S_ISDIR(status.st_mode)) {
       AddFolder(path, status);
     } else if (S_ISREG(status.st_mode)) {
+      if (path.extension() == ".parquet") RefuseLakeAbove(path);
       listing_.Add(IdentifyInput(path, status));
     } else {
       throw FatalError(
@@ -64,7 +74,21 @@ class FolderLister {
     }
   }
 
+  // One file that the user names is only a file. Several may be a shell's pattern.
+  void RefuseLakeAbove(const fs::path& file) {
+    const bool is_alone = open_folders_.empty() && !is_pattern_ && spec_.inputs_size() == 1;
+    if (is_alone || !listing_.IsFirstOf(file.parent_path())) return;
+    const fs::path own = fs::weakly_canonical(file.parent_path());
+    for (fs::path folder = own; folder.has_relative_path(); folder = folder.parent_path()) {
+      const auto table = LakeTableAt(folder, FolderHolds);
+      if (table &&
+          (table->format != "Iceberg" || *own.lexically_relative(folder).begin() == "data"))
+        throw table->Refusal(Shown(folder));
+    }
+  }
+
   void AddFolder(const fs::path& folder, const struct stat& status) {
+    if (const auto table = LakeTableAt(folder, FolderHolds)) throw table->Refusal(Shown(folder));
     if (!open_folders_.empty() && !spec_.recursive() && !NamesColumn(folder)) {
       throw InnerFolderError(Shown(folder));
     }
@@ -89,6 +113,7 @@ class FolderLister {
 
   InputListing& listing_;
   const proto::JobSpec& spec_;
+  bool is_pattern_ = false;
   std::vector<std::pair<dev_t, ino_t>> open_folders_;
 };
 

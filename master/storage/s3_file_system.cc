@@ -8,11 +8,25 @@
 #include "formats/tables/partition_columns.h"
 #include "master/storage/file_system.h"
 #include "master/storage/glob.h"
+#include "master/storage/lake_tables.h"
 #include "master/storage/object_destination.h"
 #include "master/storage/object_stage.h"
 
 namespace faro {
 namespace {
+
+// A user who may list the data need not be allowed to list what is beside it.
+bool PrefixHolds(const fs::path& folder, std::string_view ending) {
+  bool holds = false;
+  try {
+    objects::List(folder.string() + '/', [&](const objects::Object& object) {
+      holds = holds || object.url.ends_with(ending);
+    });
+  } catch (const Error& error) {
+    if (error.kind == Error::Kind::kTransient) throw;
+  }
+  return holds;
+}
 
 class ObjectLister {
  public:
@@ -55,6 +69,7 @@ class ObjectLister {
     objects::List(prefix, [&](const objects::Object& object) {
       const size_t size = named(object.url);
       if (size == 0) return;
+      RefuseLogOfLake(object.url, size);
       is_named = true;
       fs::path path = object.url.substr(0, size);
       const fs::path within = fs::path(object.url.substr(size)).relative_path();
@@ -68,8 +83,26 @@ class ObjectLister {
       found[{object.url.substr(0, size), within, object.url}] = object;
       listing_.ExpectRoomFor(found.size());
     });
-    for (const auto& [order, object] : found) AddObject(object);
+    for (const auto& [order, object] : found) {
+      if (object.url.ends_with(".parquet") && !std::exchange(has_parquet_, true)) {
+        if (const auto table = LakeTableAround(fs::path(object.url).parent_path(), PrefixHolds))
+          throw table->Refusal(table->folder);
+      }
+      AddObject(object);
+    }
     return is_named;
+  }
+
+  // `named` is how much of the URL the user has named. A log that is named itself is only files.
+  static void RefuseLogOfLake(const std::string& url, size_t named) {
+    for (size_t slash = url.find('/', named); slash != std::string::npos;
+         slash = url.find('/', slash + 1)) {
+      const auto table =
+          LakeTableAt(url.substr(0, slash), [&](const fs::path& folder, std::string_view ending) {
+            return url.starts_with(folder.string() + '/') && url.ends_with(ending);
+          });
+      if (table) throw table->Refusal(table->folder);
+    }
   }
 
   void AddObject(const objects::Object& object) {
@@ -81,6 +114,7 @@ class ObjectLister {
   }
 
   InputListing& listing_;
+  bool has_parquet_ = false;  // The first such file stands for its argument's.
 };
 
 class Objects final : public FileSystem {

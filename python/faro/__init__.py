@@ -15,7 +15,17 @@ Reading, sorting and writing happen in Faro's engine, in bounded memory and on e
 
 from faro._cluster import Cluster
 from faro._errors import Error, FaroWarning, FunctionError
+from faro._groups import Rows
 from faro._rows import Row
 from faro._table import Table, read
 
-__all__ = ["Cluster", "Error", "FaroWarning", "FunctionError", "Row", "Table", "read"]
+__all__ = [
+    "Cluster",
+    "Error",
+    "FaroWarning",
+    "FunctionError",
+    "Row",
+    "Rows",
+    "Table",
+    "read",
+]

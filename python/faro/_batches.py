@@ -108,6 +108,20 @@ def _converter(own: Type) -> Callable[[Any], Any] | None:
     return _as_date if own.kind == Kind.DATE else None
 
 
+def _made_unique(names: list[str]) -> list[str]:
+    """Of two columns headed v, the second is v_2."""
+    taken = set(names)
+    unique: dict[str, bool] = {}
+    for name in names:
+        own, number = name, 1
+        while own in (unique if number == 1 else taken):
+            number += 1
+            own = f"{name}_{number}"
+        taken.add(own)
+        unique[own] = True
+    return list(unique)
+
+
 class Schema:
     """The columns of a row, and after them any that only the key has."""
 
@@ -116,6 +130,7 @@ class Schema:
         self.keys = list(packet[2].cast("I"))
         self.types = [from_json(text) for text in packet[3:]]
         self.names = [own.name for own in self.types]
+        self.names[: self.width] = _made_unique(self.names[: self.width])
 
 
 class Column:
@@ -243,7 +258,7 @@ class Batch:
     """Whole groups, and then perhaps the start of one that goes on in batches of its own."""
 
     def __init__(self, schema: Schema, packet: list[memoryview]) -> None:
-        self.schema = schema
+        self.schema, self.packet = schema, packet
         self.is_continued = packet[0] == b"part"
         self.ends: list[int] = packet[1].cast("I").tolist()
         self.count = self.ends[-1]

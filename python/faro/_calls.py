@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Iterator
-from itertools import chain
 from operator import length_hint
 from typing import Any
 
 from faro._batches import Batch, Misfit
 from faro._exports import slicer_of
 from faro._functions import Function
+from faro._groups import Rest, Rows
 from faro._results import ResultWriter
 from faro._rows import BadValueError, Row, RowMaker, place_of
 
@@ -18,9 +18,9 @@ NO_KEY: Any = object()
 
 
 class Caller:
-    def __init__(self, function: Function, unit: str) -> None:
+    def __init__(self, function: Function, unit: str, scratch: str | None) -> None:
         """`unit` is what the function takes: groups of rows, batches of groups, or rows."""
-        self._function, self._unit = function, unit
+        self._function, self._unit, self._scratch = function, unit, scratch
         self._row_maker = RowMaker()
         self.key: Any = NO_KEY
         # The rows that the function is reading, which are those of a batch from `_start` to `_end`.
@@ -29,6 +29,7 @@ class Caller:
         self._start = self._end = 0
 
     def run(self, batches: Iterator[Batch], results: ResultWriter) -> None:
+        results.named_key = self._named_key
         (self._call_on_rows if self._unit == "rows" else self._call_on_groups)(
             batches, results
         )
@@ -58,6 +59,13 @@ class Caller:
                 return place_of(rows.get("row") or rows.popitem()[1])
         return self._batch.place_of(max(self._end - left - 1, self._start))
 
+    def _named_key(self) -> dict[str, Any]:
+        if self.key is NO_KEY or self._batch is None:
+            return {}
+        names = [self._batch.schema.names[number] for number in self._batch.schema.keys]
+        is_bare = len(names) == 1 and not self._function.has_tuple_keys
+        return dict(zip(names, (self.key,) if is_bare else self.key))
+
     def _call_on_rows(self, batches: Iterator[Batch], results: ResultWriter) -> None:
         call, take = self._function.call, results.take
         for batch in batches:
@@ -76,19 +84,14 @@ class Caller:
                 start = self._start = self._end
                 self.key, self._end = key, end
                 self._unread = iter(items[start:end])
-                take(call(key, self._unread))
+                take(call(key, Rows(self._unread)))
             if large_key is not NO_KEY:
                 self.key, self._start, self._end = large_key, self._end, batch.count
                 self._unread = iter(items[self._start : self._end])
                 del items
-                rest = _rest_of_group(batches)
-                take(
-                    call(
-                        large_key,
-                        chain(self._unread, chain.from_iterable(map(self._open, rest))),
-                    )
-                )
-                for _ in rest:
+                rest = Rest(_rest_of_group(batches), self._open, self._scratch)
+                take(call(large_key, Rows(rest.items(self._unread), rest)))
+                for _ in rest.batches:
                     pass
 
     def _open(self, batch: Batch) -> Iterator[Any]:

@@ -19,6 +19,8 @@ OF_FILES = {
         "delimiter",
         "no_header",
         "skip_rows",
+        "header_rows",
+        "skip_footer",
         "no_quoting",
         "escape",
     ),

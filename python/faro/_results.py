@@ -51,6 +51,7 @@ class ResultWriter:
     ) -> None:
         """`write` takes bytes of the file, and the number of rows in them."""
         self._write = write
+        self.named_key: Callable[[], dict[str, Any]] = dict  # Of the current group.
         self._is_fixed = columns is not None
         self._names = list(columns or [])
         # Each with its number in the file. One that holds nothing keeps a column's place.
@@ -110,11 +111,21 @@ class ResultWriter:
         elif _frames.is_frame(type(row)):
             for piece in _frames.pieces_of(row):
                 self._add_piece(piece)
+        elif isinstance(row, (str, bytes)) or not isinstance(row, Iterable):
+            self._add_beside_key(row)
         else:
             raise TypeError(
-                f"the function gave {row!r:.80}, and a row of its result is a dict, a tuple,"
-                " a dataclass or a row: give one such as {'name': value}"
+                f"the function gave {row!r:.80}, and a row of its result is a value, a dict,"
+                " a tuple, a dataclass or a row: give one such as {'name': value}"
             )
+
+    def _add_beside_key(self, value: object) -> None:
+        key = {} if self._is_fixed and len(self._names) == 1 else self.named_key()
+        values = (*key.values(), value)
+        own = "value_2" if "value" in key else "value"
+        self._add_row(
+            self._names_for(values) if self._is_fixed else [*key, own], values
+        )
 
     def _names_for(self, row: tuple[Any, ...]) -> list[str]:
         if hasattr(row, "_fields"):

@@ -113,7 +113,7 @@ def _row_class(names: tuple[str, ...]) -> type[Row]:
     attributes: dict[str, Any] = {
         name: _attribute(number)
         for name, number in numbers.items()
-        if not name.startswith("__") and name not in Row.__slots__
+        if not name.startswith("__") and name not in (*Row.__slots__, "keys")
     }
     return type("Row", (Row,), {**attributes, **own})
 

@@ -12,6 +12,7 @@ from typing import Any, Literal, Union
 from faro import _exports, _frames, _options, _query
 from faro._batches import empty_batch
 from faro._functions import Function
+from faro._groups import Rows
 from faro._libraries import is_installed, library
 from faro._plan import Plan
 from faro._rows import Row, RowMaker
@@ -137,7 +138,7 @@ class Table:
 
     def apply(
         self,
-        function: Callable[[Any, Iterator[Row]], Any],
+        function: Callable[[Any, Rows[Row]], Any],
         columns: Sequence[str] | None = None,
     ) -> Table:
         """What `function(key, rows)` gives for each group.
@@ -150,7 +151,7 @@ class Table:
 
     def apply_batches(
         self,
-        function: Callable[[Any, Iterator[Any]], Any],
+        function: Callable[[Any, Rows[Any]], Any],
         format: Literal["arrow", "pandas", "polars"] = "arrow",
         columns: Sequence[str] | None = None,
     ) -> Table:

@@ -46,9 +46,11 @@ class Link:
         self._sink.write(pack(buffers))
         self._sink.flush()
 
-    def serve(self, function: _functions.Function, unit: str) -> BaseException | None:
+    def serve(
+        self, function: _functions.Function, unit: str, scratch: str | None = None
+    ) -> BaseException | None:
         """Serves tasks until there are no more, or one fails. Returns what that raised."""
-        caller = Caller(function, unit)
+        caller = Caller(function, unit, scratch)
         while True:
             try:
                 opening = receive(self._source)
@@ -198,4 +200,4 @@ def main() -> None:
     except (Exception, SystemExit) as error:  # noqa: BLE001
         link.report(error, "loading the function")
     else:
-        link.serve(function, unit)
+        link.serve(function, unit, str(side_folder))

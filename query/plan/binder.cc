@@ -20,7 +20,7 @@ void CheckClock(const Column& column, const std::string& flag, const Gap& gap) {
     throw UsageError(
         start + "holds numbers of no known unit",
         flag == "--rolling"
-            ? "if they are Unix seconds, add --time-format %s"
+            ? "if they are Unix seconds, add --time-format %s, or for milliseconds %Q"
             : fmt::format(
                   "give {0} {1:.15g} if they count seconds, or {0} {2:.15g} if milliseconds", flag,
                   size, 1000 * size));

@@ -82,6 +82,34 @@ std::optional<ColumnSpec> ParseOne(const ColumnNames& table, std::string_view& t
   return std::nullopt;
 }
 
+// Whether the text is a column, an operator and more.
+bool StartsWithTest(const ColumnNames& table, std::string_view text) {
+  const size_t sign = text.find_first_of("=!<>~");
+  std::string_view name = Trim(text.substr(0, sign));
+  if (name.starts_with('(')) name.remove_prefix(1);
+  return sign != std::string_view::npos && ParseOne(table, name);
+}
+
+// In `k=a or k=b`, the value would be all after the first sign. `shop=Salt and Pepper` is meant so.
+void RefuseSecondTest(const ColumnNames& table, std::string_view condition, std::string_view value,
+                      std::string_view flag) {
+  value = Trim(value);
+  if ((value.starts_with('"') || value.starts_with('\'')) &&
+      value.find(value[0], 1) == value.size() - 1)
+    return;
+  for (const std::string_view word :
+       {" or ", " OR ", " Or ", "||", " | ", " and ", " AND ", " And ", "&&", " & "}) {
+    for (size_t at = value.find(word); at != std::string_view::npos;
+         at = value.find(word, at + 1)) {
+      if (!StartsWithTest(table, value.substr(at + word.size()))) continue;
+      throw UsageError(
+          fmt::format("{} takes one condition, and {} joins two", flag, raw::Quote(condition)),
+          "for both, give each its own flag; for one of several values, write 'COLUMN~^(a|b)$'; "
+          "if it is all one value, put quotes around that");
+    }
+  }
+}
+
 // It returns only if the column is a field that the table has now found.
 void RequireOne(const ColumnNames& table, std::string_view text, std::string_view flag) {
   ParseOne(table, text);
@@ -134,9 +162,11 @@ std::optional<TestSpec> ParseTest(const ColumnNames& table, std::string_view tex
     if (op == kOperators.end()) continue;
     std::string_view name = Trim(text.substr(0, at));
     if (!unknown) unknown = name;
-    if (const auto column = ParseOne(table, name))
-      return TestSpec{
-          *column, {op->second, ValueIn(text.substr(at + op->first.size()), text[at - 1] == ' ')}};
+    const auto column = ParseOne(table, name);
+    if (!column) continue;
+    const std::string_view value = text.substr(at + op->first.size());
+    RefuseSecondTest(table, text, value, flag);
+    return TestSpec{*column, {op->second, ValueIn(value, text[at - 1] == ' ')}};
   }
   if (!unknown) return std::nullopt;
   RequireOne(table, *unknown, flag);

@@ -38,7 +38,7 @@ Cells Cut(json::RowCutter& cutter, std::string_view text, bool quickly) {
     if (!quickly) cutter.Cut(line.View().substr(0, text.size()), cells.data());
     if (quickly && !cutter.CutKnown(line.View().substr(0, text.size()), cells.data()))
       return std::nullopt;
-  } catch (const BadRecord&) {
+  } catch (const Error&) {
     return std::nullopt;
   }
   std::vector<std::string> texts;

@@ -109,7 +109,7 @@ class Times(TableTest):
         self.assert_apart(
             "660101_000000.0 UTC", "660101_000001.25 PST", 28801.25, pattern
         )
-        self.assert_refuses(column(1), "--time-format %Q", "%Q", status=2)
+        self.assert_refuses(column(1), "--time-format %K", "%K", status=2)
 
 
 class Doubts(TableTest):

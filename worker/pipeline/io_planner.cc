@@ -95,11 +95,12 @@ TableOptions IoPlanner::TableFlags() const {
                        .century = flags.century(),
                        .input_zone = flags.input_zone(),
                        .memory = task_.memory()};
-  if (options.format == "text") options.format = "csv";
   if (!flags.escape().empty()) options.escape = flags.escape()[0];
   if (flags.has_comment()) options.comment = flags.comment();
   if (!flags.delimiter().empty()) options.delimiter = flags.delimiter()[0];
   if (flags.has_skip_rows()) options.skip_rows = flags.skip_rows();
+  if (flags.has_skip_footer()) options.skip_footer = flags.skip_footer();
+  if (flags.has_header_rows()) options.header_rows = flags.header_rows();
   if (flags.has_decimal_comma()) {
     options.mark = flags.decimal_comma() ? raw::DecimalMark::kComma : raw::DecimalMark::kPoint;
   }
@@ -113,16 +114,26 @@ TableOptions IoPlanner::TableFlags() const {
 // What the user said of how files are laid out is about the job's own input.
 TableOptions IoPlanner::OptionsFor(const raw::TableChoice& choice) const {
   TableOptions options = TableFlags();
-  if (task_.step() == 0 && choice.label.empty()) return options;
+  if (task_.step() == 0 && choice.label.empty()) {
+    if (options.format != "text") return options;
+    throw UsageError(
+        "--input-format text is for a job that reads lines, and this one reads a table",
+        "give --input-format csv; for each line as one cell, add --no-header --no-quoting "
+        "and a --delimiter that no line has");
+  }
   options.format.clear();
   options.delimiter.reset();
   options.skip_rows.reset();
+  options.skip_footer.reset();
+  options.header_rows.reset();
   if (!choice.label.empty()) return options;
 
   const raw::OutputOptions fed = raw::Decode<IoPlan>(task_.earlier_io_plan()).output.options;
   if (!fed.feeds_next_step)
     throw FatalError("the step reads a table, and the one before it wrote none");
   options.skip_rows = 0;
+  options.skip_footer = 0;
+  options.header_rows = 1;
   options.comment = "";
   options.escape = '"';
   options.ragged = false;

@@ -14,6 +14,8 @@ namespace faro::arrow_program {
 namespace {
 
 constexpr const char* kWritingKey = "faro";  // In the schema of a part that is to be joined.
+constexpr int64_t kUsualRowsInPage = 20'000;
+constexpr int64_t kLeastBytesForDictionary = 8 * kKiB;
 
 bool HoldsIntervals(const std::shared_ptr<arrow::Field>& field) {
   return field->HasMetadata() && field->metadata()->Contains(kIntervalKey);
@@ -60,6 +62,10 @@ class ParquetWriter {
                             ? arrow::Compression::ZSTD
                             : arrow::Compression::GZIP);
     of_file.enable_page_checksum();
+    // Each column has an open page, with two bytes for every row, and a dictionary's hash table.
+    const int64_t column_bytes = group_bytes_ / std::max(schema.num_fields(), 1);
+    of_file.max_rows_per_page(std::clamp<int64_t>(column_bytes / 4, 256, kUsualRowsInPage));
+    if (column_bytes < kLeastBytesForDictionary) of_file.disable_dictionary();
     parquet::ArrowWriterProperties::Builder of_arrays;
     // The schema has what Parquet's own types lack, such as a zone's name. A join has every core to
     // itself.

@@ -167,6 +167,20 @@ class Buckets(StrictStoreTest):
         done = self.faro("run sort --input s3://in/d/a* --output -")
         self.assertEqual(done.stdout, "1\n2\n")
 
+    def test_a_lake_table_is_refused(self):
+        for name, log, data in [
+            ("Delta", "_delta_log/0.json", "day=1"),
+            ("Hudi", ".hoodie/hoodie.properties", "day=1"),
+            ("Iceberg", "metadata/v1.metadata.json", "data"),
+        ]:
+            self.buckets["in"].objects = {
+                f"t/{log}": b"{}",
+                f"t/{data}/a.parquet": b"x",
+            }
+            for path in ("t", f"t/{data}"):
+                done = self.faro(f"group s3://in/{path} --recursive", status=1)
+                self.assertIn(f"s3://in/t is a table of {name}", done.stderr)
+
     def test_an_object_is_read_by_its_very_key(self):
         self.buckets["in"].objects = {"d//x": b"1\n", "d/x": b"2\n"}
         done = self.faro("run sort --input s3://in/d --recursive --output -")

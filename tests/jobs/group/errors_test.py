@@ -62,7 +62,7 @@ class Usage(GroupTest):
 
     def test_the_unit_of_a_gap_is_never_guessed(self):
         for table, gap, remedies in [
-            ("t\n1709510400000\n", "30m", ["--session 1800 ", "--session 1800000 "]),
+            ("t\n86400000\n", "30m", ["--session 1800 ", "--session 1800000 "]),
             ("t\n2024-03-04 10:00\n", "30", ["30s", "30m"]),
         ]:
             self.assert_refuses(table, f"--sort t --session {gap}", *remedies, status=2)

@@ -5,7 +5,7 @@ import csv
 import gzip
 import unittest
 
-from random_cases import to_csv
+from random_cases import as_faro_writes, to_csv
 from support import GroupTest
 from workbench import to_text
 
@@ -26,7 +26,9 @@ class Layouts(GroupTest):
     def assert_all_clean(self, forms, options=QUERY, delimiter=","):
         for name, text in forms.items():
             with self.subTest(name):
-                self.assertEqual(self.result(text, options), to_csv(GROUPED, delimiter))
+                self.assertEqual(
+                    self.result(text, options), as_faro_writes(GROUPED, delimiter)
+                )
 
     def test_any_delimiter_line_ending_and_quoting(self):
         for delimiter in ",;\t|":

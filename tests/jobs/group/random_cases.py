@@ -203,8 +203,17 @@ def to_csv(rows, delimiter=",", ending="\n", quoting=csv.QUOTE_MINIMAL):
 
 
 def as_faro_writes(rows, delimiter):
-    """A row that would pass for a blank one has its first cell in quotes."""
-    lines = [to_csv([row], delimiter) for row in rows]
+    """A row that would pass for a blank one has its first cell in quotes. In TSV, a quote needs
+    none unless it opens its cell."""
+
+    def cell_of(value):
+        text = "" if value is None else str(value)
+        is_bare = (
+            delimiter == "\t" and not set(text) & set("\t\r\n") and text[:1] != '"'
+        )
+        return text if is_bare or not text else to_csv([[text]], delimiter, "")
+
+    lines = [delimiter.join(map(cell_of, row)) + "\n" for row in rows]
     return "".join(
         f'"{row[0]}"' + line[len(row[0]) :]
         if not line.strip(" \t\n" + delimiter)

@@ -27,6 +27,54 @@ class ApplyTest(PackageTest):
         self.events = self.table(EVENTS)
         self.users = self.events.group_by("user", sort="time")
 
+    def test_a_second_loop_is_an_error_and_going_on_is_not(self):
+        def twice(_, rows):
+            top = max(row.cents for row in rows)
+            return [{"gap": top - row.cents} for row in rows]
+
+        self.assertIn(
+            "keep()", str(self.failure(self.users.apply(twice), RuntimeError))
+        )
+
+        def going_on(_, rows):
+            seen = [next(rows).cents]
+            for row in rows:
+                seen.append(row.cents)
+                break
+            return tuple(seen + [row.cents for row in rows] + [next(rows, None)])
+
+        self.assertEqual(
+            list(self.users.apply(going_on)), [(20, 5, None), (10, 30, None)]
+        )
+
+    def test_kept_rows_take_any_number_of_loops_in_a_group_of_any_size(self):
+        count = 150_000
+        table = self.table(
+            "k,n\nsmall,1\nsmall,2\n" + "".join(f"big,{n}\n" for n in range(count))
+        )
+
+        def loops(_, rows):
+            next(rows)
+            kept = rows.keep()
+            pairs = sum(a.n == b.n for a, b in zip(kept, kept))
+            return sum(row.n for row in kept), max(row.n for row in kept), pairs
+
+        self.assertEqual(
+            list(table.group_by("k").apply(loops)),
+            [(sum(range(count)), count - 1, count - 1), (2, 2, 1)],
+        )
+
+    def test_a_bare_value_stands_beside_its_key(self):
+        totals = self.users.apply(lambda _, rows: sum(row.cents for row in rows))
+        self.assertEqual(
+            [dict(row) for row in totals],
+            [{"user": "a", "value": 25}, {"user": "b", "value": 40}],
+        )
+
+    def test_no_heading_hides_a_column(self):
+        (row,) = self.table("keys,v,v,v_2\n8,1,2,3\n")
+        self.assertEqual(dict(row), {"keys": 8, "v": 1, "v_3": 2, "v_2": 3})
+
     def test_rows_come_in_order_with_ties_as_they_came(self):
         seen = self.users.apply(
             lambda user, rows: ((user, row.cents, row["any name"]) for row in rows)
@@ -116,8 +164,8 @@ class ApplyTest(PackageTest):
 
     def test_a_result_that_is_no_row_is_refused(self):
         for result, words in [
-            (5, "a row of its result is a dict"),
-            ("text", "a row of its result is a dict"),
+            ([[1, 2]], "a row of its result is a value, a dict"),
+            (object(), "column 'value' has a value of type object"),
             ({"path": [{1}]}, "column 'path' has a value of type set"),
         ]:
             self.assertIn(
