@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <ranges>
 
 #include "formats/values/number.h"
 
@@ -57,9 +58,9 @@ struct WideInteger {
     if (words[1] == 0 && words[2] == 0 && words[3] == 0)
       return static_cast<char>('0' + std::exchange(words[0], words[0] / 10) % 10);
     __uint128_t rest = 0;
-    for (auto word = words.rbegin(); word != words.rend(); ++word) {
-      rest = rest << 64 | *word;
-      *word = static_cast<uint64_t>(rest / 10);
+    for (uint64_t& word : std::views::reverse(words)) {
+      rest = rest << 64 | word;
+      word = static_cast<uint64_t>(rest / 10);
       rest %= 10;
     }
     return static_cast<char>('0' + rest);

@@ -118,7 +118,7 @@ std::string NameOfType(const CellType& type) {
                                  "decimal",     "date",     "timestamp", "timestamp with a zone",
                                  "time of day", "duration", "interval",  "list",
                                  "struct",      "map",      "JSON",      "JSON"};
-  const std::string name = kNames.at(static_cast<size_t>(type.kind));
+  std::string name = kNames.at(static_cast<size_t>(type.kind));
   if (type.kind == CellKind::kInteger || type.kind == CellKind::kReal)
     return fmt::format("{}{}-bit {}", type.is_unsigned ? "unsigned " : "", 8 * ValueSize(type),
                        name);

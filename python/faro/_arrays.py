@@ -73,13 +73,13 @@ _WRITERS: list[tuple[Any, Kind, Write]] = [
     (bool, Kind.BOOL, lambda value: "true" if value else "false"),
     (int, Kind.INTEGER, int.__repr__),
     (Decimal, Kind.DECIMAL, lambda value: None if value.is_nan() else f"{value:f}"),
-    (datetime, Kind.TIME, lambda value: value.isoformat(" ")),
+    (datetime, Kind.TIME, lambda value: str(value.isoformat(" "))),
     (date, Kind.DATE, date.isoformat),
     (timedelta, Kind.DURATION, _seconds),
     (numbers.Real, Kind.REAL, _real),
     (bytes, Kind.BYTES, decode),
     (os.PathLike, Kind.TEXT, os.fsdecode),
-    (time, Kind.TIME_OF_DAY, lambda value: value.replace(tzinfo=None).isoformat()),
+    (time, Kind.TIME_OF_DAY, lambda value: time.isoformat(value.replace(tzinfo=None))),
     (enum.Enum, Kind.TEXT, lambda value: str(value.value)),
     (Mapping, Kind.STRUCT, _json),
     ((list, tuple), Kind.LIST, _json),
@@ -138,7 +138,7 @@ def _fields(value: Any) -> Mapping[Any, Any]:
 def _plain(value: Any) -> Any:
     """As JSON can hold it."""
     [value], _ = _without_numpy([value])
-    kind, write = _writer_of(type(value))
+    kind, write = _writer_of(value.__class__)
     if kind == Kind.LIST:
         return [_plain(item) for item in value]
     if kind == Kind.STRUCT:
@@ -190,7 +190,9 @@ def _type_of(values: Sequence[Any]) -> Type:
     kind = _wider({_writer_of(own)[0] for own in classes})
     if kind not in {*NESTED, Kind.DECIMAL, Kind.TIME, Kind.DURATION}:
         return Type(kind)
-    present = [value for value in values if _writer_of(type(value))[0] != Kind.UNKNOWN]
+    present = [
+        value for value in values if _writer_of(value.__class__)[0] != Kind.UNKNOWN
+    ]
     if kind in NESTED:
         return _nested_type(kind, present)
     if kind == Kind.DECIMAL:
@@ -231,9 +233,8 @@ def array_of(name: str, values: Sequence[Any]) -> Array:
     they are of several kinds. Raises TypeError for a value that no cell can hold."""
     values, classes = _without_numpy(values)
     if classes - {type(None)} == {float}:
-        return word_array(
-            Type(Kind.REAL), [value if value == value else None for value in values]
-        )  # noqa: PLR0124
+        present = [value if value == value else None for value in values]  # noqa: PLR0124
+        return word_array(Type(Kind.REAL), present)
     if classes - {type(None)} == {int}:
         with contextlib.suppress(OverflowError):
             return word_array(Type(Kind.INTEGER), values)

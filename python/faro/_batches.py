@@ -46,6 +46,11 @@ class Interval(NamedTuple):
     nanoseconds: int
 
 
+def _interval_of(data: bytes) -> Interval:
+    months, days, milliseconds = struct.unpack("iii", data)
+    return Interval(months, days, 1_000_000 * milliseconds)
+
+
 @functools.cache
 def zone_named(name: str) -> tzinfo:
     if name[0] in "+-":
@@ -100,9 +105,7 @@ def _converter(own: Type) -> Callable[[Any], Any] | None:
 
         return lambda data: uuid.UUID(bytes=data)
     if own.kind == Kind.INTERVAL:
-        return lambda data: Interval(
-            *struct.unpack("ii", data[:8]), 1_000_000 * struct.unpack("i", data[8:])[0]
-        )
+        return _interval_of
     if Kind.TIME <= own.kind <= Kind.DURATION:
         return _time_converter(own)
     return _as_date if own.kind == Kind.DATE else None
@@ -201,11 +204,9 @@ class Column:
         kind, size = self.type.kind, self.type.size
         if self.has_words():
             words = self.words()
-            return (
-                (list(words) if type(words) is tuple else words.tolist())
-                if rows is None
-                else [words[row] for row in rows]
-            )
+            if rows is not None:
+                return [words[row] for row in rows]
+            return words.tolist() if isinstance(words, memoryview) else list(words)
         if self.offsets:
             return self._spanned(rows)
         rows = range(self.count) if rows is None else rows

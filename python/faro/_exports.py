@@ -38,7 +38,7 @@ def _polars_type(own: Type) -> Any:
     polars = library("polars")
     unit = UNITS.get(own.places or 3)
     fields = {child.name: _polars_type(child) for child in own.children}
-    makers = {
+    makers: dict[Kind, Callable[[], Any]] = {
         Kind.NULL: lambda: polars.Null,
         Kind.BOOL: lambda: polars.Boolean,
         Kind.BYTES: lambda: polars.Binary,

@@ -56,7 +56,9 @@ class Rows(Generic[Item]):
         if self._has_ended:
             self._refuse()
         self._has_ended = True
-        return list(self._items) if self._rest is None else _Spooled(self._rest)
+        if self._rest is None:
+            return list(self._items)
+        return _Spooled(self._rest)
 
     def _end(self) -> Any:
         self._has_ended = True

@@ -112,6 +112,7 @@ inline const AccumulatorKind& AccumulatorNamed(std::string_view name) {
 inline std::vector<std::unique_ptr<Accumulator>> MakeAccumulators(const RowPlan& plan,
                                                                   raw::Host host) {
   std::vector<std::unique_ptr<Accumulator>> all;
+  all.reserve(plan.measures.size());
   for (const Measure& measure : plan.measures)
     all.push_back(AccumulatorNamed(measure.accumulator).make({measure, plan, host}));
   return all;

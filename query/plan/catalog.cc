@@ -1,5 +1,7 @@
 #include "query/plan/catalog.h"
 
+#include <ranges>
+
 namespace faro::query {
 
 raw::Table& Catalog::Open(const raw::TableChoice& choice) {
@@ -107,11 +109,11 @@ std::vector<CellType> Catalog::ValueTypes(std::vector<raw::ColumnRequest> reques
   for (size_t i = 0; const Column& column : Infer(std::move(requests))) {
     CellType& type = types.emplace_back(column.value_type);
     const std::vector<const Attribute*>& chain = chains[i++];
-    for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
-      Column argument = (*link)->argument_column;
+    for (const Attribute* link : std::views::reverse(chain)) {
+      Column argument = link->argument_column;
       argument.value_type = std::move(type);
-      type = (*link)->rule->of(argument);
-      if ((*link)->cell_type.form != CellForm::kBinary) type = AsText(std::move(type));
+      type = link->rule->of(argument);
+      if (link->cell_type.form != CellForm::kBinary) type = AsText(std::move(type));
     }
   }
   return types;

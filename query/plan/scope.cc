@@ -109,6 +109,7 @@ std::optional<AttributeId> Scope::Find(std::string_view name, Dropped dropped) c
 
 void Scope::Require(std::string_view name, std::string_view flag, Dropped dropped) const {
   std::vector<std::string> names;
+  names.reserve(columns_.size());
   for (const AttributeId id : columns_) names.push_back((*catalog_)[id].name);
   const std::string list = fmt::format("{:.1000}", fmt::to_string(fmt::join(names, ", ")));
   if (table_) {

@@ -232,6 +232,7 @@ void StageBuilder::Aggregate(const proto::Aggregate& aggregate, Scope& scope) {
   binder_.Settle();
   AddComputed(rows.aggregates);
   std::vector<AttributeId> columns;
+  columns.reserve(rows.by.size() + computed_.size());
   for (const KeyColumn& key : rows.by) columns.push_back(ShowKey(key));
   columns.insert(columns.end(), computed_.begin(), computed_.end());
   scope = Scope(catalog_, std::move(columns));

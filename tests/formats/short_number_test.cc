@@ -96,7 +96,7 @@ TEST_F(ShortNumberTest, AColumnGivesWhatItsCellsDoAtEveryInstructionSet) {
   for (std::string& text : texts) {
     text = AnyDecimal();
     const size_t size = text.size();
-    cells.push_back({text.append(raw::kPadding, "7.-"[Below(3)]).data(), size});
+    cells.emplace_back(text.append(raw::kPadding, "7.-"[Below(3)]).data(), size);
   }
   for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
     hwy::SetSupportedTargetsForTest(targets & -targets);

@@ -68,7 +68,7 @@ void CheckRewriting(const std::vector<Row>& rows, char delimiter) {
   raw::ByteBuilder cells;
   for (const Row& row : rows) {
     for (const std::string& cell : row.cells)
-      cells.AddCell({(cell + std::string(raw::kPadding, '"')).data(), cell.size()});
+      cells.AddCell(std::string_view((cell + std::string(raw::kPadding, '"')).data(), cell.size()));
     if (!row.cells.empty()) cells.Add(detail::kEndOfRow);
   }
   Written text;

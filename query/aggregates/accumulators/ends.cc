@@ -18,7 +18,7 @@ class First final : public Pick {
       __builtin_prefetch(Table().At(SlotIn<KeptRow>(rows.states[i]).place), 1);
     for (const size_t i : rows.firsts) {
       const Cell cell = CellAt(rows.rows[i]);
-      SlotIn<KeptRow>(rows.states[i]).Keep({cell.data, 0}, cell, Table());
+      SlotIn<KeptRow>(rows.states[i]).Keep(cell.View().substr(0, 0), cell, Table());
     }
   }
 
