@@ -31,6 +31,7 @@ class LastRows {
         layout_(layout),
         memory_(memory),
         is_whole_(tail.Offset() <= range.first_row),
+        begin_(tail.Offset()),
         end_(tail.Offset() + tail.Text().size()) {
     const auto input = [unread = tail.Text()](std::span<char> buffer) mutable {
       const size_t size = unread.copy(buffer.data(), buffer.size());
@@ -58,7 +59,7 @@ class LastRows {
   Footer Given(uint64_t count) const {
     if (count > rows_.size() && !is_whole_) {
       throw UsageError(fmt::format("--skip-footer {} is over the limit of a file's last {}", count,
-                                   FormatSize(kLongestTail)),
+                                   FormatSize(end_ - begin_)),
                        "cut the file first, as with head -n -" + std::to_string(count));
     }
     const size_t rows = std::min<uint64_t>(count, rows_.size());
@@ -116,6 +117,11 @@ class LastRows {
     return breaks_column || has_signs || spaces > 2;
   }
 
+  bool IsBareName(const Row& row) const {
+    return (HasTablesWidth(row) || layout_.ragged) &&
+           row.text.find_first_of(" :") == std::string::npos;
+  }
+
   void AddNotes(Footer& footer) const {
     size_t first = rows_.size();
     while (first > 1 && rows_.size() - first < kMostNotes && MayBeNote(rows_[first - 1])) --first;
@@ -130,14 +136,17 @@ class LastRows {
     const auto starts_notes = [&](size_t row) {
       return std::ranges::any_of(rows_[row].text,
                                  [](char byte) { return IsLetter(byte) || (byte & 0x80) != 0; }) &&
-             (IsApart(row) || IsSentence(rows_[row], above));
+             ((IsApart(row) && !IsBareName(rows_[row])) || IsSentence(rows_[row], above));
     };
     while (first < rows_.size() && !starts_notes(first)) ++first;
     if (first == rows_.size()) return;
     footer.rows = rows_.size() - first;
     footer.begin = rows_[first].begin;
     footer.findings = fmt::format(", without {} of notes at its end", Plural(footer.rows, "line"));
-    if (IsApart(first)) return;
+    const Row& note = rows_[first];
+    const bool may_be_row = (HasTablesWidth(note) || layout_.ragged) && !IsSentence(note, above) &&
+                            std::ranges::count(note.text, ' ') <= 2;
+    if (IsApart(first) && !may_be_row) return;
     footer.doubts.push_back(
         {"the file's last lines were taken for notes below the table, and left out",
          fmt::format("add --skip-footer {} if they are, or --skip-footer 0 if they are rows",
@@ -188,6 +197,7 @@ class LastRows {
   const Layout& layout_;
   uint64_t memory_;
   bool is_whole_;  // Whether they are all the table's rows.
+  uint64_t begin_;
   uint64_t end_;
   std::vector<Row> rows_;
 };
@@ -195,7 +205,10 @@ class LastRows {
 // Nothing, if it would take a pass that the user has not asked for.
 std::optional<FileTail> ReadTail(const TableFile& file, const TableOptions& options,
                                  const Shape& shape) {
-  const size_t wanted = options.skip_footer ? kLongestTail : TailSize(shape.header);
+  const size_t wanted = std::max(
+      TailSize(shape.header),
+      options.skip_footer ? std::clamp<size_t>(*options.skip_footer, 64, kLongestTail / kKiB) * kKiB
+                          : 0);
   InputStream stream(file.path, shape.data_start, options.memory);
   uint64_t start = shape.data_start;
   if (!stream.IsCompressed() && stream.StoredSize() > start + wanted) {

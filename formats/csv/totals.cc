@@ -27,6 +27,7 @@ bool IsKnownLabel(std::string_view cell) {
        "razem", "celkem", "spolu",  "toplam", "jumlah", "yhteensä", "összesen",  "итого",
        "Итого", "всего",  "Всего",  "разом",  "Разом",  "Σύνολο",   "合計",      "合计",
        "总计",  "総計",   "總計",   "합계",   "총계",   "المجموع",  "overall"});
+  if (std::ranges::count(cell, ' ') > 3) return false;
   const std::string folded = Fold(cell);
   for (size_t begin = 0; begin < folded.size();) {
     const size_t end = std::min(folded.find_first_of(" :*()=", begin), folded.size());
@@ -62,7 +63,6 @@ TotalsEvidence::TotalsEvidence(std::span<const std::string> last_row, bool is_ap
     : is_apart_(is_apart) {
   std::string scratch;
   std::string_view label;
-  bool has_other_text = false;
   for (const std::string& cell : last_row) {
     Column& column = columns_.emplace_back();
     const std::string_view text = Trim(cell);
@@ -76,12 +76,12 @@ TotalsEvidence::TotalsEvidence(std::span<const std::string> last_row, bool is_ap
       column.is_number = is_open_ = true;
     }
     if (column.is_number || text.empty()) continue;
-    has_other_text = has_other_text || (!label.empty() && label != text) || IsNumberOrDate(text);
+    has_other_text_ = has_other_text_ || (!label.empty() && label != text) || IsNumberOrDate(text);
     has_known_label_ = has_known_label_ || IsKnownLabel(text);
     label = text;
   }
   has_label_ = !label.empty();
-  is_open_ = is_open_ && (!has_other_text || has_known_label_);
+  is_open_ = is_open_ && (!has_other_text_ || has_known_label_);
 }
 
 void TotalsEvidence::AddRowAbove(std::span<const std::string_view> cells) {
@@ -136,7 +136,7 @@ TotalsEvidence::Verdict TotalsEvidence::Exactly() const {
   for (const Column& column : columns_) {
     const Sums& sums =
         column.by_mark[column.by_mark[0].AddsUp() || !column.by_mark[1].last ? 0 : 1];
-    is_greatest = is_greatest || (sums.last && sums.addends != 0 && *sums.last >= sums.largest);
+    is_greatest = is_greatest || (sums.last && sums.addends != 0 && *sums.last > sums.largest);
     if (!sums.AddsUp()) {
       differing += sums.addends >= 2 ? 1 : 0;
       continue;
@@ -151,7 +151,8 @@ TotalsEvidence::Verdict TotalsEvidence::Exactly() const {
             2 * static_cast<double>(std::min<uint64_t>(sums.addends, 10) - 2);
   }
   if (has_known_label_ && agreeing != 0) return Verdict::kTotals;
-  if (has_known_label_) return is_greatest ? Verdict::kPerhapsTotals : Verdict::kData;
+  if (has_known_label_)
+    return is_greatest && !has_other_text_ ? Verdict::kPerhapsTotals : Verdict::kData;
   const bool stands_out = StandsOut();
   if (agreeing == 0 || (differing > agreeing && !stands_out && bits < kBitsThatSettle))
     return Verdict::kData;
@@ -173,7 +174,8 @@ TotalsEvidence::Verdict TotalsEvidence::Estimated(double share) const {
     }
   }
   if ((has_known_label_ && dominates) || (is_near && StandsOut())) return Verdict::kTotals;
-  return has_known_label_ || is_near ? Verdict::kPerhapsTotals : Verdict::kData;
+  return (has_known_label_ && !has_other_text_) || is_near ? Verdict::kPerhapsTotals
+                                                           : Verdict::kData;
 }
 
 }  // namespace faro

@@ -60,6 +60,7 @@ class TotalsEvidence {
   bool is_open_ = false;
   bool has_known_label_ = false;
   bool has_label_ = false;
+  bool has_other_text_ = false;  // A second label, or a date.
   uint64_t rows_ = 0;
 };
 

@@ -60,6 +60,8 @@ class BelowTheTable(SavedFilesTest):
             ("shop,sold\na,10\nb,20\nc,30\n", 60),
             ("shop,sold\na,400\nb,700\na,1100\n", 2200),
             ("day,sold\n2024-03-01,400\n2024-03-02,700\n2024-03-03,1100\n", 2200),
+            ("review,sold\ngood,4\nfine,3\na total waste of my money,5\n", 12),
+            ("shop,sold\na,4\nb,7\n\nc,\n", 11),
             ("shop,sold\nShell,400\nBP,700\nTotal,300\n", 1400),
         ]:
             self.said(table, SUMS + " --strict", f"count,sum_sold\n3,{total}\n")
