@@ -141,7 +141,7 @@ class SparksFiles(TableTest):
             self.assert_gives(
                 None,
                 options,
-                'sum_price\tfirst_said\n5606.250\t"say ""hi"", \\"\n',
+                'sum_price\tfirst_said\n5606.250\tsay "hi", \\\n',
                 name,
             )
 
