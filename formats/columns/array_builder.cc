@@ -13,10 +13,8 @@ ArrayBuilder::ArrayBuilder(CellType cells, Layout layout, std::string column)
       type_(layout == Layout::kArrow ? ArrowLayoutOf(cells_) : cells_),
       column_(std::move(column)),
       value_size_(type_.form == CellForm::kBinary ? ValueSize(type_) : 0),
-      has_children_(type_.form == CellForm::kBinary && IsNested(type_.kind)),
-      has_offsets_(
-          type_.form != CellForm::kBinary ||
-          (value_size_ == 0 && type_.kind != CellKind::kBool && type_.kind != CellKind::kStruct)),
+      has_children_(HasChildArrays(type_)),
+      has_offsets_(HasOffsets(type_)),
       is_copied_(cells_.form == CellForm::kBinary || (has_offsets_ && !has_children_)) {
   if (has_children_) {
     for (const CellType& child : cells_.children)

@@ -35,7 +35,9 @@ void FillCells(const ArrayReader::Target& target, auto cell_at) {
 // NOLINTBEGIN(misc-no-recursion): types are trees.
 ArrayReader::ArrayReader(const CellType& type, size_t length,
                          std::span<const std::string_view>& buffers)
-    : type_(type), value_size_(type.form == CellForm::kBinary ? ValueSize(type) : 0) {
+    : type_(type),
+      value_size_(type.form == CellForm::kBinary ? ValueSize(type) : 0),
+      has_offsets_(HasOffsets(type)) {
   ExpectSound(buffers.size() >= batches::kBuffersOfArray && value_size_ <= kLargestValue);
   validity_ = buffers[batches::kValidity];
   offsets_ = buffers[batches::kOffsets];
@@ -44,8 +46,8 @@ ArrayReader::ArrayReader(const CellType& type, size_t length,
   buffers = buffers.subspan(batches::kBuffersOfArray);
   ExpectSound((validity_.empty() || 8 * validity_.size() >= length) &&
               values_.size() >= length * value_size_);
-  const bool has_children = type.form == CellForm::kBinary && IsNested(type.kind);
-  if (HasOffsets()) {
+  const bool has_children = HasChildArrays(type);
+  if (has_offsets_) {
     ExpectSound(offsets_.size() / sizeof(uint32_t) > length);
     bool is_ordered = true;
     for (size_t row = 0; row < length; ++row) is_ordered &= Offset(row) <= Offset(row + 1);
@@ -58,14 +60,9 @@ ArrayReader::ArrayReader(const CellType& type, size_t length,
   for (const CellType& child : type.children) children_.emplace_back(child, length, buffers);
 }
 
-bool ArrayReader::HasOffsets() const {
-  return type_.form != CellForm::kBinary ||
-         (value_size_ == 0 && type_.kind != CellKind::kBool && type_.kind != CellKind::kStruct);
-}
-
 Cell ArrayReader::ValueAt(size_t row) const {
   if (value_size_ != 0) return {values_.data() + row * value_size_, value_size_};
-  if (HasOffsets())
+  if (has_offsets_)
     return Cell::OfText({values_.data() + Offset(row), values_.data() + Offset(row + 1)});
   return (values_[row / 8] >> row % 8 & 1) != 0 ? Cell(kTruths.data() + 5, 4)
                                                 : Cell(kTruths.data(), 5);
@@ -88,7 +85,7 @@ void ArrayReader::AddJson(size_t row, raw::ByteBuilder& json) const {
       field.AddJson(row, json);
     }
   }
-  for (size_t i = HasOffsets() ? Offset(row) : 0; HasOffsets() && i < Offset(row + 1); ++i) {
+  for (size_t i = has_offsets_ ? Offset(row) : 0; has_offsets_ && i < Offset(row + 1); ++i) {
     separate();
     const ArrayReader& items = children_.at(0);
     if (type_.kind == CellKind::kMap) items.children_.at(0).AddJsonKey(i, json);
@@ -108,7 +105,7 @@ void ArrayReader::AddJsonKey(size_t row, raw::ByteBuilder& json) const {
 void ArrayReader::Read(std::span<const std::string> path, CellForm form,
                        const Target& target) const {
   if (!path.empty()) return ReadField(path, form, target);
-  if (type_.form == CellForm::kBinary && IsNested(type_.kind)) {
+  if (HasChildArrays(type_)) {
     raw::ByteBuilder json;
     FillCells(target, [&](size_t row) {
       json.Clear();
@@ -126,7 +123,7 @@ void ArrayReader::Read(std::span<const std::string> path, CellForm form,
     FillCells(target, [values = values_.data(), size = value_size_, this](size_t row) {
       return Cell(values + row * size, IsNull(row) ? 0 : size);
     });
-  } else if (HasOffsets()) {
+  } else if (has_offsets_) {
     // Text as it was written has no empty values.
     const CellKind of_empty = form == CellForm::kAsWritten ? CellKind::kUnknown : CellKind::kText;
     FillCells(target, [&](size_t row) {

@@ -33,7 +33,6 @@ class ArrayReader {
     return !validity_.empty() && (validity_[row / 8] >> row % 8 & 1) == 0;
   }
   size_t Offset(size_t row) const { return batches::ValueAt<uint32_t>(offsets_, row); }
-  bool HasOffsets() const;
   // Of a value that has no children and is not null. It is binary if the array is.
   Cell ValueAt(size_t row) const;
   void AddJson(size_t row, raw::ByteBuilder& json) const;
@@ -43,6 +42,7 @@ class ArrayReader {
 
   const CellType& type_;
   size_t value_size_;
+  bool has_offsets_;
   std::string_view validity_;
   std::string_view offsets_;
   std::string_view values_;

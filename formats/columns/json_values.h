@@ -16,8 +16,8 @@ struct JsonValue {
   Cell AsCell() const { return kind == Kind::kString ? Cell::OfText(text) : Cell::Of(text); }
 
   Kind kind = Kind::kNull;
-  std::string_view
-      text;  // Padded: a string's content, or any other value but null as it is written.
+  // Padded: a string's content, or any other value but null as it is written.
+  std::string_view text;
   std::string_view key;  // In an object.
   std::vector<JsonValue> members;
 };

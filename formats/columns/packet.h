@@ -69,4 +69,9 @@ inline std::optional<Buffers> SplitPacket(std::string_view body) {
   return buffers;
 }
 
+// Of a whole packet. One that is damaged has none.
+inline Buffers BuffersIn(std::string_view packet) {
+  return SplitPacket(packet.substr(sizeof(Word))).value_or(Buffers());
+}
+
 }  // namespace faro::batches

@@ -59,6 +59,17 @@ inline size_t ValueSize(const CellType& type) {
   }
 }
 
+// Whether an array of the type is followed by its children's.
+inline bool HasChildArrays(const CellType& type) {
+  return type.form == CellForm::kBinary && IsNested(type.kind);
+}
+
+// Whether its values vary in length.
+inline bool HasOffsets(const CellType& type) {
+  return type.form != CellForm::kBinary ||
+         (ValueSize(type) == 0 && type.kind != CellKind::kBool && type.kind != CellKind::kStruct);
+}
+
 // The type of an array in Arrow's own layout for these values, with nothing left open.
 inline CellType ArrowLayoutOf(CellType type) {  // NOLINT(misc-no-recursion)
   if (type.kind == CellKind::kUnknown || type.kind == CellKind::kJson) type.kind = CellKind::kText;

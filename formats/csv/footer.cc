@@ -99,6 +99,8 @@ class LastRows {
     return row.cells.size() >= layout_.used_width && row.cells.size() <= layout_.width;
   }
 
+  bool FitsTable(const Row& row) const { return HasTablesWidth(row) || layout_.ragged; }
+
   // A spreadsheet pads a note to the table's width, and a note's own commas have spaces after them.
   bool MayBeNote(const Row& row) const {
     if (!HasTablesWidth(row)) return !layout_.ragged || row.Filled() <= 1;
@@ -113,13 +115,12 @@ class LastRows {
     if (row.Filled() != 1 || spaces == 0 || IsNumberOrDate(row.cells[0])) return false;
     const bool breaks_column = !above.cells.empty() && IsNumberOrDate(above.cells[0]);
     const bool has_signs = row.text.find_first_of(":(*") != std::string::npos;
-    if (HasTablesWidth(row) || layout_.ragged) return breaks_column || (has_signs && spaces > 1);
+    if (FitsTable(row)) return breaks_column || (has_signs && spaces > 1);
     return breaks_column || has_signs || spaces > 2;
   }
 
   bool IsBareName(const Row& row) const {
-    return (HasTablesWidth(row) || layout_.ragged) &&
-           row.text.find_first_of(" :") == std::string::npos;
+    return FitsTable(row) && row.text.find_first_of(" :") == std::string::npos;
   }
 
   void AddNotes(Footer& footer) const {
@@ -144,8 +145,8 @@ class LastRows {
     footer.begin = rows_[first].begin;
     footer.findings = fmt::format(", without {} of notes at its end", Plural(footer.rows, "line"));
     const Row& note = rows_[first];
-    const bool may_be_row = (HasTablesWidth(note) || layout_.ragged) && !IsSentence(note, above) &&
-                            std::ranges::count(note.text, ' ') <= 2;
+    const bool may_be_row =
+        FitsTable(note) && !IsSentence(note, above) && std::ranges::count(note.text, ' ') <= 2;
     if (IsApart(first) && !may_be_row) return;
     footer.doubts.push_back(
         {"the file's last lines were taken for notes below the table, and left out",

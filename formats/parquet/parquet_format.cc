@@ -12,11 +12,6 @@ namespace {
 namespace protocol = arrow_protocol;
 using protocol::Code;
 
-// A reply of the Arrow program's, which is one packet.
-batches::Buffers BuffersIn(std::string_view packet) {
-  return batches::SplitPacket(packet.substr(sizeof(batches::Word))).value_or(batches::Buffers());
-}
-
 class ParquetRows final : public ArrayRows {
  public:
   ParquetRows(const RowRange& range, const Layout& layout, uint64_t memory)
@@ -44,7 +39,7 @@ class ParquetRows final : public ArrayRows {
     for (auto& [group, column, type, packet] : raw::Decode<std::vector<protocol::Bounds>>(
              link_.Call(Code::kBounds, raw::Encode(reading)))) {
       packet.reserve(packet.size() + raw::kPadding);
-      const batches::Buffers all = BuffersIn(packet);
+      const batches::Buffers all = batches::BuffersIn(packet);
       std::span<const std::string_view> buffers(all);
       std::array<Cell, 2> bounds;
       const BlockTest& test = tests.at(column);
@@ -58,7 +53,7 @@ class ParquetRows final : public ArrayRows {
   bool Fetch(Block& block) override {
     const std::string_view reply = link_.Call(Code::kMore);
     if (reply.empty()) return false;
-    const batches::Buffers all = BuffersIn(reply);
+    const batches::Buffers all = batches::BuffersIn(reply);
     const auto header = detail::Load<protocol::BatchHeader>(all.at(0).data());
     std::span<const std::string_view> buffers = std::span(all).subspan(1);
     arrays_.clear();

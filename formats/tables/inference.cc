@@ -156,8 +156,11 @@ class ColumnSample {
     if (!given_.time_formats.empty() &&
         cells_.ReadBothWays(ColumnType::kDate, cell.text, by_pattern_).Fits())
       ++patterned_;
-    if (values_ == 0 || unix_pattern_ != UnixPatternOf(cell.text))
-      unix_pattern_ = values_ == 0 && !is_date ? UnixPatternOf(cell.text) : "";
+    if (values_ == 0 && !is_date) {
+      unix_pattern_ = UnixPatternOf(cell.text);
+    } else if (!unix_pattern_.empty() && unix_pattern_ != UnixPatternOf(cell.text)) {
+      unix_pattern_ = {};
+    }
     truths_ += ParseTruth(cell.text) ? 1U : 0U;
     yearless_ += !is_date && IsDateWithoutYear(cell.text) ? 1U : 0U;
     if (++values_ == 1) {

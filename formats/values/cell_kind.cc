@@ -6,8 +6,7 @@ namespace faro {
 namespace {
 
 bool IsCode(std::string_view number) {
-  if (number[0] == '+' || (number[0] == '0' && number.size() > 1 && IsDigit(number[1])))
-    return true;
+  if (StartsLikeCode(number)) return true;
   // Programs write 1e5, 1.2E3 and 12e+3, but not these.
   const size_t letter = number.find_first_not_of("0123456789");
   return letter < number.size() - 1 && IsDigit(number[letter + 1]) &&
@@ -25,9 +24,7 @@ CellKind KindOfIsoTime(std::string_view padded) {
 // Text, if it is not plain.
 CellKind PlainKind(std::string_view padded, char mark) {
   if (ShortNumber number; ParseShortNumber(padded, mark, number)) {
-    const size_t first = padded[0] == '-' ? 1 : 0;
-    if (padded[first] == '0' && padded.size() > first + 1 && IsDigit(padded[first + 1]))
-      return CellKind::kText;
+    if (HasLeadingZero(padded.substr(padded[0] == '-' ? 1 : 0))) return CellKind::kText;
     return number.places == 0 ? CellKind::kInteger : CellKind::kReal;
   }
   if (ParseTruth(padded)) return CellKind::kBool;

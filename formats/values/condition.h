@@ -41,8 +41,8 @@ class Condition {
   std::string zone_;
   raw::ByteBuilder text_;  // The value, padded, if it is compared as text.
   raw::ByteBuilder value_key_;
-  raw::ByteBuilder
-      instant_key_;  // For cells with a time, if the value has none and `zone_` is set.
+  // For cells with a time, if the value has none and `zone_` is set.
+  raw::ByteBuilder instant_key_;
   raw::ByteBuilder key_;
 };
 

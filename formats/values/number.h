@@ -11,6 +11,16 @@ namespace faro {
 
 inline bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
 
+// As 007 has, and 0.7 has not.
+inline bool HasLeadingZero(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' && IsDigit(text[1]);
+}
+
+// As in a code or a telephone number, which as a number would not be written again as it was.
+inline bool StartsLikeCode(std::string_view text) {
+  return text.starts_with('+') || HasLeadingZero(text);
+}
+
 // digits × 10^exponent. The digits have no leading zero, so zero has none at all.
 struct Number {
   std::string_view digits;

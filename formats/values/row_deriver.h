@@ -10,8 +10,8 @@ namespace faro {
 struct ChosenColumn {
   raw::ColumnRequest request;
   raw::Column column;
-  CellForm source_form =
-      CellForm::kAsWritten;  // If it is binary and the column is not, it is printed.
+  // If it is binary and the column is not, it is printed.
+  CellForm source_form = CellForm::kAsWritten;
 };
 
 // The column as the job gets its cells.

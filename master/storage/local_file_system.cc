@@ -78,12 +78,13 @@ class FolderLister {
   void RefuseLakeAbove(const fs::path& file) {
     const bool is_alone = open_folders_.empty() && !is_pattern_ && spec_.inputs_size() == 1;
     if (is_alone || !listing_.IsFirstOf(file.parent_path())) return;
-    const fs::path own = fs::weakly_canonical(file.parent_path());
-    for (fs::path folder = own; folder.has_relative_path(); folder = folder.parent_path()) {
+    fs::path below;
+    for (fs::path folder = fs::weakly_canonical(file.parent_path()); folder.has_relative_path();
+         below = std::exchange(folder, folder.parent_path())) {
       const auto table = LakeTableAt(folder, FolderHolds);
-      if (table &&
-          (table->format != "Iceberg" || *own.lexically_relative(folder).begin() == "data"))
+      if (table && (table->format != "Iceberg" || below.filename() == "data"))
         throw table->Refusal(Shown(folder));
+      if (!listing_.IsFirstOf(folder / "..")) break;  // An earlier file has led above it.
     }
   }
 

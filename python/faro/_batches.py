@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib.util
 import json
 import struct
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +10,7 @@ from datetime import date, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
 from typing import IO, Any, NamedTuple
 
+from faro._libraries import is_installed, library
 from faro._packets import decode, receive
 from faro._types import Form, Kind, Type, from_json
 
@@ -70,11 +70,11 @@ def _time_converter(own: Type) -> Callable[[int], Any]:
     """Nanoseconds are kept only by pandas' classes, so those are used where there are any."""
     scale = 10**own.places
     zone = zone_named(own.zone) if own.kind == Kind.ZONED_TIME else None
-    has_pandas = own.places == 9 and importlib.util.find_spec("pandas") is not None
+    has_pandas = own.places == 9 and is_installed("pandas")
 
     def convert(ticks: int) -> Any:
         if has_pandas and ticks % 1000 and own.kind != Kind.TIME_OF_DAY:
-            pandas = importlib.import_module("pandas")
+            pandas = library("pandas")
             return (
                 pandas.Timedelta(ticks)
                 if own.kind == Kind.DURATION

@@ -29,8 +29,8 @@ using RowNumbers = std::span<const uint16_t>;
 struct GroupedRows {
   RowNumbers rows;
   raw::GroupTable::States states;
-  RowNumbers
-      firsts;  // The places here of the rows that came before all others of their groups so far.
+  // The places here of the rows that came before all others of their groups so far.
+  RowNumbers firsts;
   std::vector<size_t>& overfull;  // For the places of those whose groups have to leave the table.
 };
 

@@ -19,11 +19,6 @@ constexpr size_t kSizeToSeconds = 19;  // Of 2024-03-01 13:05:00.
 constexpr uint32_t kPlacesOfMicros = 6;
 constexpr size_t kSizeToMicros = kSizeToSeconds + 1 + kPlacesOfMicros;
 
-// As in a code or a telephone number, which would not be written again as it was.
-bool HasPrefix(std::string_view number) {
-  return number[0] == '+' || (number[0] == '0' && number.size() > 1 && IsDigit(number[1]));
-}
-
 bool IsInfinite(std::string_view number) { return Fold(number).find("inf") != std::string::npos; }
 
 // Python 3.9 reads no fraction but of three or six digits.
@@ -108,12 +103,12 @@ inline bool ValueColumn::AddIsoTime(std::string_view padded) {
   if (cell.kind != CellKind::kUnknown) return false;
   switch (kind_) {
     case CellKind::kInteger:
-      if (HasPrefix(padded) || !ReadShort(column_, padded, number) || number.places != 0)
+      if (StartsLikeCode(padded) || !ReadShort(column_, padded, number) || number.places != 0)
         return false;
       AddValue(number.units);
       return true;
     case CellKind::kReal:
-      if (HasPrefix(padded) || !ReadShort(column_, padded, number)) return false;
+      if (StartsLikeCode(padded) || !ReadShort(column_, padded, number)) return false;
       AddValue(Read(Form::kReal, padded));
       return true;
     case CellKind::kTime:

@@ -36,8 +36,8 @@ class ValueColumn {
   const Column& column_;
   CellKind kind_;
   bool for_arrow_;
-  bool
-      is_declared_;  // Whether its cells are sure to be of that type, with no rule to read them by.
+  // Whether its cells are sure to be of that type, with no rule to read them by.
+  bool is_declared_;
   raw::Host host_;
   bool has_doubted_ = false;
   ArrayBuilder array_;

@@ -148,6 +148,8 @@ class Planner {
 
   StageBuilder& NewStage() { return stages_.emplace_back(catalog_, options_); }
 
+  StageBuilder& FreshStage() { return stages_.back().IsFresh() ? stages_.back() : NewStage(); }
+
   // One that has the groups, and has come no further than `latest`.
   StageBuilder& GroupedStage(Phase latest) {
     if (stages_.back().Reached() > latest) NewStage();
@@ -236,13 +238,9 @@ class Planner {
   }
 
   void Join(const proto::Join& join, uint32_t number) {
-    StageBuilder& stage =
-        stages_.back().Reached() == Phase::kFiltering && !stages_.back().IsOrdered()
-            ? stages_.back()
-            : NewStage();
-    stage.Order(grouping_, &join);
+    StageBuilder& stage = FreshStage();
     const auto shape = shape_ == raw::RowShape::kFlat ? shape_ : raw::RowShape::kNested;
-    stage.Join(join, std::to_string(number), shape, scope_, [this](uint32_t table) {
+    stage.Join(join, grouping_, std::to_string(number), shape, scope_, [this](uint32_t table) {
       if (first_ == 0) GiveTypes(table);
     });
     is_order_owed_ = join.is_as_of() && grouping_.sort[0].descending.value_or(false);
@@ -252,11 +250,7 @@ class Planner {
     apply.python = query_.python();
     apply.folder = query_.python_folder();
     if (!apply.takes_groups) ShowResult();
-    const bool is_free =
-        stages_.back().Reached() == Phase::kFiltering && !stages_.back().IsOrdered();
-    StageBuilder& stage = apply.takes_groups ? GroupedStage(Phase::kTop)
-                          : is_free          ? stages_.back()
-                                             : NewStage();
+    StageBuilder& stage = apply.takes_groups ? GroupedStage(Phase::kTop) : FreshStage();
     stages_[0].Built().rows.reads_whole_rows = scope_.IsOpen();
     stage.Apply(std::move(apply), scope_.Expand(raw::RowShape::kNested),
                 query_.skips_bad_records());

@@ -41,10 +41,8 @@ std::vector<FunctionCall> CallsIn(const proto::Aggregate& aggregate) {
 
 }  // namespace
 
-void StageBuilder::Order(const Grouping& grouping, const proto::Join* join) {
+void StageBuilder::Order(const Grouping& grouping) {
   is_ordered_ = true;
-  grouping_ = grouping;
-  if (join != nullptr) return;  // The other table has a say in how its keys are read.
   for (const ColumnSpec& spec : grouping.by)
     stage_.rows.by.push_back(binder_.Key(spec, KeyUse("--by ", Use::Guess::kDeclared)));
   for (const ColumnSpec& spec : grouping.sort)
@@ -64,17 +62,17 @@ void StageBuilder::Top(uint64_t rows) {
   looks_at_groups_ = true;
 }
 
-void StageBuilder::Join(const proto::Join& join, const std::string& label, raw::RowShape shape,
-                        Scope& scope, const std::function<void(uint32_t)>& on_open) {
+void StageBuilder::Join(const proto::Join& join, Grouping keys, const std::string& label,
+                        raw::RowShape shape, Scope& scope,
+                        const std::function<void(uint32_t)>& on_open) {
   const std::string flag = join.is_as_of() ? "--as-of" : "--join";
-  if (!join.is_as_of() && grouping_.by.empty())
+  if (!join.is_as_of() && keys.by.empty())
     throw UsageError("--join matches rows by the --by columns", "add --by COLUMNS");
-  if (join.is_as_of() && grouping_.sort.empty())
+  if (join.is_as_of() && keys.sort.empty())
     throw UsageError("--as-of matches rows by the first --sort column", "add --sort TIME");
   query::Join& plan = stage_.join.emplace();
   plan.table.label = label;
-  for (const ColumnSpec& key : grouping_.by)
-    plan.table.expected.push_back(catalog_[key.index].name);
+  for (const ColumnSpec& key : keys.by) plan.table.expected.push_back(catalog_[key.index].name);
   raw::Table& table = catalog_.Open(plan.table);
   joined_table_ = table.Info().number;
   joined_ = std::make_unique<Binder>(catalog_, binder_.Options(), plan.joined);
@@ -83,7 +81,6 @@ void StageBuilder::Join(const proto::Join& join, const std::string& label, raw::
   on_open(joined_table_);
 
   // Text on one side matches a number on the other by its value.
-  Grouping keys = grouping_;
   for (ColumnSpec& key : keys.by) {
     if (key.type || !has_rows || catalog_.GivenKind(key.index)) continue;
     const AttributeId other =
@@ -98,17 +95,21 @@ void StageBuilder::Join(const proto::Join& join, const std::string& label, raw::
   for (auto* own : {&stage_.rows.by, &stage_.rows.sort}) {
     for (KeyColumn& key : *own) key.ignores_kinds = true;
   }
-  if (!join.within().empty()) binder_.UseClock("--within", ParseGap(join.within(), "--within"));
+  const auto within =
+      join.within().empty() ? std::nullopt : std::optional(ParseGap(join.within(), "--within"));
+  if (within) binder_.UseClock("--within", *within);
   binder_.Settle();
-  if (has_rows) BindJoinedKeys(joined_table_, join);
-  if (has_rows) NameJoinedColumns(joined_table_, shape, scope);
+  if (has_rows) {
+    BindJoinedKeys(join, within);
+    NameJoinedColumns(shape, scope);
+  }
   scope.Append({}, flag);
 
   stage_.rows.key_end = std::string(1, kOwnSide);
   plan.joined.key_end = std::string(1, kJoinedSide);
   plan.is_as_of = join.is_as_of();
   plan.is_inner = join.is_inner();
-  if (!join.within().empty()) plan.within = ParseGap(join.within(), "--within").number;
+  if (within) plan.within = within->number;
   const std::string& path = join.path();
   plan.counter = "Rows with no match in " + path.substr(path.rfind('/', path.size() - 2) + 1, 200);
   phase_ = Phase::kJoined;
@@ -116,25 +117,25 @@ void StageBuilder::Join(const proto::Join& join, const std::string& label, raw::
 }
 
 // They are read as the input's have proved to be. As in SQL, a missing key matches nothing.
-void StageBuilder::BindJoinedKeys(uint32_t table, const proto::Join& join) {
+void StageBuilder::BindJoinedKeys(const proto::Join& join, const std::optional<Gap>& within) {
   Binder& binder = *joined_;
   RowPlan& rows = stage_.join->joined;
   const auto like = [&](const KeyColumn& key) {
     const ColumnType type =
         key.column.type == ColumnType::kCategory ? ColumnType::kText : key.column.type;
-    const uint32_t index =
-        catalog_.TableAt(table).Require(key.column.name, join.is_as_of() ? "--as-of" : "--join");
+    const uint32_t index = catalog_.TableAt(joined_table_)
+                               .Require(key.column.name, join.is_as_of() ? "--as-of" : "--join");
     Use use = KeyUse("--by ", Use::Guess::kNone);
     use.is_arithmetic = !IsReadAsText(type);
     KeyColumn same =
-        binder.Key({catalog_.OfInput(table, index), type, key.descending, key.bucket}, use);
+        binder.Key({catalog_.OfInput(joined_table_, index), type, key.descending, key.bucket}, use);
     same.ignores_kinds = true;
     return same;
   };
   for (const KeyColumn& key : stage_.rows.by)
     binder.RequirePresent(rows.by.emplace_back(like(key)).column);
   if (join.is_as_of()) rows.sort.push_back(like(stage_.rows.sort[0]));
-  if (!join.within().empty()) binder.UseClock("--within", ParseGap(join.within(), "--within"));
+  if (within) binder.UseClock("--within", *within);
   binder.Settle();
   // Both sides' keys have to be the same bytes.
   for (size_t i = 0; i < rows.by.size(); ++i) {
@@ -145,14 +146,14 @@ void StageBuilder::BindJoinedKeys(uint32_t table, const proto::Join& join) {
   }
 }
 
-void StageBuilder::NameJoinedColumns(uint32_t table, raw::RowShape shape, Scope& scope) {
+void StageBuilder::NameJoinedColumns(raw::RowShape shape, Scope& scope) {
   std::set<AttributeId> keys;
   for (const KeyColumn& key : stage_.join->joined.by)
     keys.insert(joined_->RequestOf(key.column).index);
   std::set<std::string> taken;
   for (const std::string& name : scope.AllNames()) taken.insert(Fold(name));
   std::vector<AttributeId> offered;
-  for (const AttributeId id : Scope(catalog_, table).Expand(shape)) {
+  for (const AttributeId id : Scope(catalog_, joined_table_).Expand(shape)) {
     if (keys.contains(id)) continue;
     std::string& name = catalog_[id].name;
     while (!taken.insert(Fold(name)).second) name.insert(0, kClashPrefix);
@@ -160,7 +161,7 @@ void StageBuilder::NameJoinedColumns(uint32_t table, raw::RowShape shape, Scope&
     offered.push_back(id);
   }
   scope.Append(offered, "");
-  scope.AddJoinedTable(table);
+  scope.AddJoinedTable(joined_table_);
 }
 
 void StageBuilder::AddComputed(std::vector<Computed>& all) {

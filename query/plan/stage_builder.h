@@ -38,17 +38,21 @@ class StageBuilder {
 
   Phase Reached() const { return phase_; }
   bool IsOrdered() const { return is_ordered_; }
+  // Whether it has at most filtered, so that it can still take any order.
+  bool IsFresh() const { return phase_ == Phase::kFiltering && !is_ordered_; }
   bool HasFilter() const { return has_filter_; }
   bool UsesTimeZone() const { return binder_.UsesTimeZone(); }
   // Whether a row's output depends on the others of its group.
   bool LooksAtGroups() const { return looks_at_groups_; }
 
-  // This comes once, before any of the next five, which work on its groups.
-  void Order(const Grouping& grouping, const proto::Join* join = nullptr);
+  // It orders a fresh stage itself, since the other table has a say in how the keys are read.
+  // `on_open` gets the number of that table.
+  void Join(const proto::Join& join, Grouping keys, const std::string& label, raw::RowShape shape,
+            Scope& scope, const std::function<void(uint32_t)>& on_open);
+
+  // This comes once, before any of the next four, which work on its groups.
+  void Order(const Grouping& grouping);
   void Top(uint64_t rows);
-  // `on_open` gets the number of the other table.
-  void Join(const proto::Join& join, const std::string& label, raw::RowShape shape, Scope& scope,
-            const std::function<void(uint32_t)>& on_open);
   void Window(const proto::Window& window, Scope& scope);
   void Aggregate(const proto::Aggregate& aggregate, Scope& scope);
   void Exec() { looks_at_groups_ = true; }
@@ -78,8 +82,8 @@ class StageBuilder {
   Stage& Built() { return stage_; }
 
  private:
-  void NameJoinedColumns(uint32_t table, raw::RowShape shape, Scope& scope);
-  void BindJoinedKeys(uint32_t table, const proto::Join& join);
+  void NameJoinedColumns(raw::RowShape shape, Scope& scope);
+  void BindJoinedKeys(const proto::Join& join, const std::optional<Gap>& within);
   void AddComputed(std::vector<Computed>& all);
   AttributeId ShowKey(const KeyColumn& key);
   OrderKey OrderOf(const KeyColumn& key) const;
@@ -93,7 +97,6 @@ class StageBuilder {
   bool is_ordered_ = false;
   bool has_filter_ = false;
   bool looks_at_groups_ = false;
-  Grouping grouping_;
   std::map<AttributeId, uint32_t> key_cells_;  // Of the columns that it makes of its keys.
   std::vector<AttributeId> computed_;
 };

@@ -27,8 +27,8 @@ struct Measure {
   std::string accumulator;
   Column column;
   bool is_loose = false;  // The column's type is only a hint, and no cell is refused.
-  bool as_json =
-      false;  // For a collection: whether it makes a list, and not the text that CSV has.
+  // For a collection: whether it makes a list, and not the text that CSV has.
+  bool as_json = false;
 };
 
 // What a row takes through the shuffle for the columns that are added to it.

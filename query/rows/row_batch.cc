@@ -243,9 +243,7 @@ Pieces RowBatch::LooseKeys(const Column& column) {
     const std::string_view value = Trim(RowAt(row)[column].View());
     pieces[row] =
         IsMissing(column, RowAt(row)[column]) ? std::string_view(&kEmptyCell, 1) : texts[row];
-    if (column.type != ColumnType::kNumber || value.empty() ||
-        (value[0] == '0' && value.size() > 1 && IsDigit(value[1])))
-      continue;
+    if (column.type != ColumnType::kNumber || value.empty() || HasLeadingZero(value)) continue;
     if (ShortNumber number; ParseShortNumber(value, mark, number) && FitsKeyWord(number)) {
       char* const word = static_cast<char*>(memory_.allocate(sizeof(uint64_t) + raw::kPadding, 1));
       pieces[row] = {word, raw::PutOrdered<false, false>(word, KeyWord(number))};

@@ -17,10 +17,6 @@ Array CastTo(const Array& array, const Type& type, arrow::MemoryPool* pool) {
   return Checked(arrow::compute::Cast(*array, type, arrow::compute::CastOptions::Safe(), &context));
 }
 
-bool HasOffsets(const CellType& type) {
-  return type.size == 0 && type.kind != CellKind::kBool && type.kind != CellKind::kStruct;
-}
-
 std::string_view BytesIn(const std::shared_ptr<arrow::Buffer>& buffer, int64_t size) {
   return buffer ? std::string_view(*buffer).substr(0, static_cast<size_t>(size)) : "";
 }

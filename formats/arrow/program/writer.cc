@@ -142,8 +142,7 @@ class Writer final : public Conversation {
   }
 
   std::string_view More(std::string_view packet) override {
-    const batches::Buffers all =
-        batches::SplitPacket(packet.substr(sizeof(batches::Word))).value_or(batches::Buffers());
+    const batches::Buffers all = batches::BuffersIn(packet);
     const auto rows = batches::ValueAt<int64_t>(all.at(0), 0);
     std::span<const std::string_view> buffers = std::span(all).subspan(1);
     arrow::ArrayVector arrays;
