@@ -131,9 +131,10 @@ class Schema:
     def __init__(self, packet: list[memoryview]) -> None:
         self.width = packet[1].cast("I")[0]
         self.keys = list(packet[2].cast("I"))
-        self.types = [from_json(text) for text in packet[3:]]
-        self.names = [own.name for own in self.types]
+        types = [from_json(text) for text in packet[3:]]
+        self.names = [own.name for own in types]
         self.names[: self.width] = _made_unique(self.names[: self.width])
+        self.types = [own._replace(name=name) for own, name in zip(types, self.names)]
 
 
 class Column:

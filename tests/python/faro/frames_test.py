@@ -112,6 +112,15 @@ class FramesTest(PackageTest):
             ((0, 2),) * 3,
         )
 
+    def test_two_columns_with_one_heading_both_reach_every_frame(self):
+        table, rows = self.table("v,v\n1,2\n"), [{"v": 1, "v_2": 2}]
+        self.assertEqual(table.to_pandas().to_dict("records"), rows)
+        self.assertEqual(table.to_polars().to_dicts(), rows)
+        self.assertEqual(table.to_arrow().read_all().to_pylist(), rows)
+        for library in ("pandas", "polars", "arrow"):
+            same = table.group_by([]).apply_batches(lambda _, frames: frames, library)
+            self.assertEqual([dict(row) for row in same], rows)
+
     def test_batches_of_each_library(self):
         sizes = {"a": 3, "b": 70_000, "c": 600}
         cells = "".join(
