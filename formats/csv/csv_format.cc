@@ -41,10 +41,12 @@ class CsvRows final : public Source {
   SourceBatch Next() override {
     SourceBatch batch{{texts_.data(), cells_.data(), 0, layout_.sources.size()}};
     size_t count = 0;
+    bool may_have_quotes = false;
     while (count < texts_.size() && reader_.Offset() < end_) {
       raw::Cell* cell = cells_.data() + count * layout_.sources.size();
       if (const size_t taken = index_.Take(end_, std::span(texts_).subspan(count), cell)) {
         count += taken;
+        may_have_quotes = may_have_quotes || index_.MayHaveQuotes();
         continue;
       }
       if (!(count == 0 ? reader_.Next() : reader_.NextInBuffer())) break;
@@ -57,6 +59,7 @@ class CsvRows final : public Source {
         break;
       }
       texts_[count++] = text;
+      may_have_quotes = true;
       const std::span<const std::string_view> found = reader_.Cells();
       for (const uint32_t source : layout_.sources) {
         *cell++ = source < found.size() ? raw::Cell::Of(found[source]) : raw::Cell{text.data, 0};
@@ -64,7 +67,7 @@ class CsvRows final : public Source {
       if (guesses_comments_ && LooksLikeComment(text.KeyBytes())) DoubtComment(text, batch);
     }
     batch.rows.count = count;
-    if (guesses_quotes_ && count != 0) DoubtQuotes(batch);
+    if (guesses_quotes_ && may_have_quotes) DoubtQuotes(batch);
     if (tail_ && has_read_all_) CheckEnd(batch);
     return batch;
   }
@@ -159,10 +162,7 @@ class CsvRows final : public Source {
 
   // Two quotes that are plain text, such as inch marks, swallow the rows between them.
   void DoubtQuotes(SourceBatch& batch) {
-    const raw::Records rows = batch.Texts();
-    const std::string_view all(rows.front().data, rows.back().data + rows.back().key_size);
-    if (all.find('"') == std::string_view::npos) return;
-    for (const raw::Record& row : rows) {
+    for (const raw::Record& row : batch.Texts()) {
       const std::string_view text = row.KeyBytes();
       if (text.find('\n') == std::string_view::npos || !CouldBeRows(text)) continue;
       guesses_quotes_ = false;

@@ -16,6 +16,8 @@ class RowIndex {
   // Moves the reader past some of the rows that it has buffered and that start before `end`, and
   // returns how many. It gives their texts, and a row of `cells` for each, as the reader would.
   size_t Take(uint64_t end, std::span<raw::Record> texts, raw::Cell* cells);
+  // False only if none of the rows that it last gave has a cell in quotes.
+  bool MayHaveQuotes() const { return found_->has_quotes; }
 
  private:
   void Build();
