@@ -51,10 +51,13 @@ def digest_output(tools: Path, output: Path, command: Command) -> Digest:
 
 
 def digest_table(python: Path, output: Path) -> Digest:
-    """Of a CSV file's rows in order, with numbers by value and no regard to headings."""
+    """Of a CSV or Parquet file's rows in order, with numbers by value and no regard to headings."""
+    with output.open("rb") as file:
+        form = "parquet" if file.read(4) == b"PAR1" else "csv"
     script = f"""
 import polars as pl
-t = pl.read_csv({str(output)!r})
+t = pl.read_{form}({str(output)!r})
+t = t.with_columns(pl.selectors.datetime().dt.epoch("us"))
 t.columns = [str(n) for n in range(t.width)]
 t = t.with_columns(pl.selectors.numeric().cast(pl.Float64).mul(1e7).round().cast(pl.Int64))
 print(t.height, t["0"].n_unique(), t.with_row_index().hash_rows().sum())"""

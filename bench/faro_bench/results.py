@@ -18,6 +18,7 @@ class Series:
     started: str  # When scripts/bench did.
     seconds: list[float] = field(default_factory=list)
     peak_bytes: list[int] = field(default_factory=list)
+    serial_shares: list[float] = field(default_factory=list)  # If it wrote a report.
 
     @property
     def median(self) -> float:
@@ -29,8 +30,8 @@ class Series:
         return (max(self.seconds) - min(self.seconds)) / self.median
 
     @property
-    def peak(self) -> int:
-        return max(self.peak_bytes)
+    def peak(self) -> float:
+        return statistics.median(self.peak_bytes)
 
 
 Row = dict[str, Series]

@@ -6,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from . import BenchError, systems
 from .digest import Digest, digest_output, digest_table
 from .results import Results, Series
+from .serial import serial_share, timeline_spans
 from .stopwatch import Timing, time_command
 from .systems import Command
 from .table_jobs import TABLES
@@ -57,6 +58,8 @@ class Runner:
         if timing := self.run(trial.system, trial.task, trial.command):
             series.seconds.append(round(timing.seconds, 4))
             series.peak_bytes.append(timing.peak_bytes)
+            if timing.serial_share is not None:
+                series.serial_shares.append(round(timing.serial_share, 4))
             outcome = f"{timing.seconds:.3f} s, {timing.peak_bytes >> 20} MiB"
         print(f"{study} / {trial.row} / {trial.column}: {outcome}", file=sys.stderr)
         if trial.system != "copy":
@@ -86,6 +89,11 @@ class Runner:
                 raise BenchError(f"{what} failed. {log} ends:\n{printed[-1000:]}")
             if system == "copy":
                 return timing
+            if (report := folder / systems.REPORT).exists():
+                share = serial_share(
+                    timeline_spans(report), timing.seconds, self.shop.cores
+                )
+                timing = replace(timing, serial_share=share)
             try:
                 output = folder / systems.OUT
                 digest = (

@@ -15,6 +15,7 @@ class Timing:
     status: int
     seconds: float
     peak_bytes: int
+    serial_share: float | None = None
 
 
 def process_ids() -> set[int]:

@@ -15,6 +15,9 @@ from .workloads import (
     DECLARED,
     GROWING,
     MAX_TEMP,
+    SERIAL_JOBS,
+    SERIAL_SCALE,
+    SERIAL_WORKERS,
     SHAPES,
     SORT,
     SYSTEMS,
@@ -60,9 +63,12 @@ class Studies:
             trials.append(self._faro(name, "faro", task, *workload.faro_options))
         self.runner.compare("workloads", trials)
 
+    def _table_task(self, name: str, scale: int) -> Task:
+        table = TABLE_JOBS[name].table
+        return Task(name, table, TABLES[table].rows).scaled(self.scale * scale)
+
     def table_job(self, name: str, chosen_systems: list[str]) -> None:
-        shop, table = self.runner.shop, TABLE_JOBS[name].table
-        task = Task(name, table, TABLES[table].rows).scaled(self.scale)
+        shop, task = self.runner.shop, self._table_task(name, TABLE_JOBS[name].scale)
         trials = [
             Trial(name, system, system, task, command)
             for system in ("duckdb", "polars", "faro")
@@ -70,6 +76,15 @@ class Studies:
             and (command := systems.COMMANDS[system](shop, name, shop.input(task)))
         ]
         self.runner.compare("tables", trials)
+
+    def serial(self) -> None:
+        for name in SERIAL_JOBS:
+            task = self._table_task(name, SERIAL_SCALE)
+            trials = [
+                self._faro(name, column, task, "--report", systems.REPORT, *options)
+                for column, options in SERIAL_WORKERS.items()
+            ]
+            self.runner.compare("serial", trials)
 
     def table_shapes(self) -> None:
         for name in SHAPE_JOBS:
@@ -129,7 +144,9 @@ class Studies:
         limit = shop.cores * WORKER_MEMORY_MIB
         for name in LARGE_FOR_DUCKDB:
             task = WORKLOADS[name].task.scaled(self.scale)
-            trials = [self._faro(name, "faro", task)]
+            trials = [
+                self._faro(name, "faro", task, "--memory", f"{WORKER_MEMORY_MIB}M")
+            ]
             if command := systems.duckdb(shop, task.job, shop.input(task), limit):
                 trials.append(Trial(name, "duckdb", "duckdb", task, command))
             self.runner.compare("memory", trials)
@@ -162,6 +179,7 @@ class Studies:
 
 FURTHER_STUDIES: dict[str, Callable[[Studies], None]] = {
     "table-shapes": Studies.table_shapes,
+    "serial": Studies.serial,
     "python": Studies.python,
     "growth": Studies.growth,
     "workers": Studies.workers,

@@ -1,4 +1,4 @@
-"""How each system does each job: from text to text, with a thread or worker per core.
+"""How each system does each job: from file to file, with a thread or worker per core.
 
 A command runs in an empty folder, keeps its scratch files there, and writes OUT.
 """
@@ -15,6 +15,7 @@ from .workloads import Task
 from .workshop import JOBS, ROOT, Workshop, sql_text
 
 OUT = "out"
+REPORT = "report.html"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ def joined_file(shop: Workshop, job: str, source: Path) -> Path:
     first, second = TABLE_JOBS[job].table, TABLE_JOBS[job].joined
     if not second:
         return source
-    rows = TABLES[second].rows * Task.rows_in(source.name) // TABLES[first].rows
+    rows = TABLES[second].rows
+    if TABLES[second].scales:
+        rows = rows * Task.rows_in(source.name) // TABLES[first].rows
     return shop.input(Task(job, second, rows))
 
 
@@ -75,7 +78,7 @@ def faro(
                 str(joined_file(shop, job, source)) if word == "JOINED" else word
                 for word in TABLE_JOBS[job].flags.split()
             ),
-            *("--output-format", "csv", "--output", OUT),
+            *("--output-format", TABLE_JOBS[job].output_format, "--output", OUT),
         ]
     elif job == "top3":
         query = "--delimiter tab --no-header --by 1 --sort 2:num:desc --top 3"
@@ -104,9 +107,8 @@ def duckdb(
             view += (
                 f"; create view u as from {sql_text(joined_file(shop, job, source))}"
             )
-        return Command(
-            shop.sql(f"{view}; copy ({TABLE_JOBS[job].sql}) to '{OUT}' (format csv)")
-        )
+        select, form = TABLE_JOBS[job].sql, TABLE_JOBS[job].output_format
+        return Command(shop.sql(f"{view}; copy ({select}) to '{OUT}' (format {form})"))
     texts, numbers = table("a: text, b: text"), table("a: text, b: bigint")
     words = f"(select unnest(string_split(line, ' ')) a from {table('line: text')})"
     query = {
@@ -146,7 +148,10 @@ def polars(shop: Workshop, job: str, source: Path) -> Command | None:
     scan = polars_scan(source)
     if TABLE_JOBS[job].joined:
         scan += f"; u = {polars_scan(joined_file(shop, job, source))}"
-    script = f"import polars as pl; c = pl.col; t = {scan}; {TABLE_JOBS[job].polars}.sink_csv('{OUT}')"
+    sink = f"sink_{TABLE_JOBS[job].output_format}('{OUT}')"
+    script = (
+        f"import polars as pl; c = pl.col; t = {scan}; {TABLE_JOBS[job].polars}.{sink}"
+    )
     return Command([str(shop.python), "-c", script])
 
 

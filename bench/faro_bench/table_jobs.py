@@ -12,6 +12,10 @@ class Table:
     order: str = "hash(i // 1000), i"  # Of no use to any job.
     options: str = "format csv"  # Of DuckDB's COPY.
     suffix: str = ".csv"
+    scales: bool = True
+
+    def in_parquet(self) -> "Table":
+        return replace(self, options="format parquet", suffix=".parquet")
 
 
 @dataclass(frozen=True)
@@ -22,9 +26,10 @@ class TableJob:
     flags: str
     sql: str
     polars: str
-    joined: str = (
-        ""  # A second table. The peers have it as `u`, and the flags as JOINED.
-    )
+    # A second table. The peers have it as `u`, and the flags as JOINED.
+    joined: str = ""
+    output_format: str = "csv"
+    scale: int = 1  # For a job that would otherwise time little but start-up.
 
 
 def pick(salt: int, limit: int) -> str:
@@ -55,6 +60,10 @@ ITEMS = f"""i item, {pick(1, 200_000)} part, {pick(2, 10_000)} supplier,
     date '1992-01-01' + {pick(6, 2500)}::int received,
     ['AIR', 'RAIL', 'SHIP', 'TRUCK'][1 + {pick(7, 4)}] as mode,
     repeat(md5(i::text)[:9] || ' ', 1 + {pick(8, 6)}) || 'x' as comment"""
+SENSORS = f"""'s' || {pick(1, 2000)} sensor,
+    timestamp '2025-03-01' + to_microseconds(i * 250000) as time,
+    sqrt({pick(2, 10**9)}) / 7 as level, ln(1 + {pick(3, 10**9)}) flow"""
+PAGES = "'/shop/' || md5(i::text)[:6] page, 'section ' || i % 40 section"
 
 
 def sales(
@@ -91,9 +100,10 @@ TABLES = {
     "events": Table(8_000_000, EVENTS),
     "events-gzip": Table(8_000_000, EVENTS, suffix=".csv.gz"),
     "events-jsonl": Table(8_000_000, EVENTS, options="format json", suffix=".jsonl"),
-    "events-parquet": Table(
-        8_000_000, EVENTS, options="format parquet", suffix=".parquet"
-    ),
+    "events-parquet": Table(8_000_000, EVENTS).in_parquet(),
+    "facts-parquet": Table(10_000_000, FACTS).in_parquet(),
+    "sensors-parquet": Table(10_000_000, SENSORS).in_parquet(),
+    "pages": Table(20_000, PAGES, scales=False),
     "prices": Table(4_000_000, PRICES),
     "orders": Table(4_000_000, sales(f"'k' || {pick(1, 1_000_000)}")),
     "offers": Table(
@@ -186,6 +196,94 @@ EVERYDAY_JOBS |= {
         "select key, note, amount, offer from t join u using (key) order by key, note, offer",
         "t.join(u, on='key').sort('key', 'note', 'offer').select('key', 'note', 'amount', 'offer')",
         joined="offers",
+    ),
+}
+
+EVERYDAY_JOBS |= {
+    "daily": TableJob(
+        "events",
+        "--by time:day,country --agg count,sum:cents",
+        "select time::date, country, count(*), sum(cents) from t group by 1, 2 order by 1, 2",
+        "t.group_by(c('time').dt.date(), 'country').agg(pl.len(), c('cents').sum()).sort('time', 'country')",
+    ),
+    "distinct": TableJob(
+        "events",
+        "--by country --agg distinct:visitor",
+        "select country, count(distinct visitor) from t group by 1 order by 1",
+        "t.group_by('country').agg(c('visitor').n_unique()).sort('country')",
+    ),
+    "top-ten": TableJob(
+        "events",
+        "--by visitor --agg n=sum:cents --then --sort n:desc,visitor --top 10",
+        "select visitor, sum(cents) n from t group by 1 order by n desc, 1 limit 10",
+        "t.group_by('visitor').agg(c('cents').sum())"
+        ".sort(['cents', 'visitor'], descending=[True, False]).head(10)",
+    ),
+    "lookup": TableJob(
+        "events",
+        "--by page --join JOINED --inner --then --by section --agg count,sum:cents",
+        "select section, count(*), sum(cents) from t join u using (page) group by 1 order by 1",
+        "t.join(u, on='page').group_by('section').agg(pl.len(), c('cents').sum()).sort('section')",
+        joined="pages",
+    ),
+    "two-steps": TableJob(
+        "events",
+        "--by visitor --sort time --session 30m --agg n=count --then --by n:num --agg count",
+        "select n, count(*) from (select count(*) n from (select visitor, sum(new) over"
+        " (partition by visitor order by time rows unbounded preceding) s from (select visitor, time,"
+        " coalesce(time - lag(time) over (partition by visitor order by time) > interval 30 minute,"
+        " true)::int as new from t)) group by visitor, s) group by 1 order by 1",
+        "t.select('visitor', 'time').sort('visitor', 'time').group_by('visitor',"
+        " (c('time').diff() > pl.duration(minutes=30)).fill_null(True).cum_sum().over('visitor'))"
+        ".len('n').group_by('n').len().sort('n')",
+    ),
+    "few-groups": TableJob(
+        "facts-parquet",
+        "--by id1 --agg sum:v1",
+        "select id1, sum(v1) from t group by 1 order by 1",
+        "t.group_by('id1').agg(c('v1').sum()).sort('id1')",
+        scale=4,
+    ),
+    "floats": TableJob(
+        "sensors-parquet",
+        "--by sensor --agg max:level,min:flow,count",
+        "select sensor, max(level), min(flow), count(*) from t group by 1 order by 1",
+        "t.group_by('sensor').agg(c('level').max(), c('flow').min(), pl.len()).sort('sensor')",
+        scale=4,
+    ),
+    "filter": TableJob(
+        "events-parquet",
+        "--where country=DE --where cents<1000 --by visitor --agg count",
+        "select visitor, count(*) from t where country = 'DE' and cents < 1000 group by 1 order by 1",
+        "t.filter(c('country') == 'DE', c('cents') < 1000).group_by('visitor').len().sort('visitor')",
+        scale=4,
+    ),
+    "many-groups": TableJob(
+        "facts-parquet",
+        "--by id3 --agg sum:v1,max:v3",
+        "select id3, sum(v1), max(v3) from t group by 1 order by 1",
+        "t.group_by('id3').agg(c('v1').sum(), c('v3').max()).sort('id3')",
+    ),
+    "sort-out": TableJob(
+        "events-parquet",
+        "--by visitor --sort time",
+        "select * from t order by visitor, time",
+        "t.sort('visitor', 'time')",
+        output_format="parquet",
+    ),
+    "lag-out": TableJob(
+        "sensors-parquet",
+        "--by sensor --sort time --lag level",
+        "select *, lag(level) over (partition by sensor order by time) from t order by sensor, time",
+        "t.sort('sensor', 'time').with_columns(c('level').shift().over('sensor').alias('lag'))",
+        output_format="parquet",
+    ),
+    "convert-out": TableJob(
+        "items",
+        "--sort item",
+        "select * from t order by item",
+        "t.sort('item')",
+        output_format="parquet",
     ),
 }
 

@@ -1,5 +1,6 @@
 """Results as Markdown. A row that lacks a measurement for its ratio is left out."""
 
+import statistics
 from collections.abc import Callable, Iterable, Iterator
 
 from . import workloads as w
@@ -152,6 +153,16 @@ def workers(study: Study) -> Table:
         ]
 
 
+def serial(study: Study) -> Table:
+    yield ["Job", "Input", *w.SERIAL_WORKERS]
+    for name, runs in having(study, *w.SERIAL_WORKERS):
+        shares = (
+            f"{statistics.median(run.serial_shares):.1%} of {seconds(run.median)}"
+            for run in runs
+        )
+        yield [f"`{name}`", size(runs[0]), *shares]
+
+
 def shapes(study: Study) -> Table:
     yield ["Shape", "Input", "Time", "Peak memory", "Cost per byte"]
     for name, (shape,) in having(study, "faro"):
@@ -221,6 +232,7 @@ def markdown(results: Results) -> str:
             "tables",
             lambda study: against_table_peers(study, SHAPE_JOBS),
         ),
+        ("Work on one core", "serial", serial),
         ("A loop in Python", "python", python_loop),
         ("Lines of text", "workloads", against_one),
         ("Times", "workloads", all_times),

@@ -78,6 +78,21 @@ GROWING = (replace(MAX_TEMP, rows=14_000_000), replace(SORT, rows=1_300_000))
 
 WORKER_COUNTS = (1, 2, 8)
 
+# One of each kind of plan, and of each way to read and to write.
+SERIAL_JOBS = (
+    "sessions",
+    "by-user",
+    "lookup",
+    "distinct",
+    "two-steps",
+    "floats",
+    "filter",
+    "sort-out",
+    "convert-out",
+)
+SERIAL_SCALE = 4
+SERIAL_WORKERS = {"A worker for each core": (), "32 workers": ("--workers", "32")}
+
 BASE_SHAPE = "Random keys"
 SHAPES = {
     BASE_SHAPE: Task("by-key", "tera", 3_000_000),
@@ -91,4 +106,4 @@ SHAPES = {
 }
 
 
-WORKER_MEMORY_MIB = 256  # Faro's default.
+WORKER_MEMORY_MIB = 256  # Faro's least default.

@@ -12,6 +12,7 @@ from faro_bench import BenchError, chart, systems, tables
 from faro_bench.digest import digest_output
 from faro_bench.results import Results, Series
 from faro_bench.runner import Runner, Trial
+from faro_bench.serial import serial_share
 from faro_bench.stopwatch import time_command
 from faro_bench.workloads import Task
 from faro_bench.workshop import Workshop
@@ -119,10 +120,15 @@ class ReportTest(unittest.TestCase):
             self.results.put("tables", "top2", system, series)
         self.assertIn("| 3.00x | 1 MiB | 3 MiB |", tables.markdown(self.results))
 
-    def test_bars_are_in_proportion_to_speed(self):
+    def test_bars_are_in_proportion_to_the_ratios(self):
         bars = ElementTree.fromstring(chart.svg(self.results)).findall("{*}rect")
         widths = [float(bar.get("width")) for bar in bars]
-        self.assertEqual([round(widths[0] / w, 1) for w in widths], [1, 3, 1, 2.5])
+        self.assertEqual([round(3 * w / widths[0], 1) for w in widths], [3, 2.5])
+
+    def test_the_serial_share_is_the_time_with_at_most_one_task(self):
+        spans = [(1, 2), (2, 6), (2, 5), (3, 4)]
+        self.assertEqual(serial_share(spans, seconds=7, cores=2), 4 / (4 + 6))
+        self.assertEqual(serial_share(spans, seconds=7, cores=3), 4 / (4 + 7))
 
 
 if __name__ == "__main__":
