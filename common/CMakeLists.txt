@@ -1,5 +1,5 @@
 add_library(faro_errors INTERFACE)
-faro_offer(faro_errors INTERFACE common/errors)
+faro_offer(faro_errors INTERFACE common/errors common/statistics)
 target_link_libraries(faro_errors INTERFACE faro::job)
 
 faro_add_library(faro_text common/text text/line_splitter.cc text/text.cc)

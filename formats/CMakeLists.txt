@@ -69,6 +69,7 @@ faro_add_library(faro_formats formats
   storage/input_stream.cc
   storage/output_stream.cc
   storage/read_ahead.cc
+  storage/seek_index.cc
   storage/zip_member.cc
   table_format.cc
   tables/array_rows.cc
@@ -80,6 +81,8 @@ faro_add_library(faro_formats formats
   tables/table.cc
   tables/table_plan.cc
   tables/table_planner.cc
+  tables/type_counts.cc
+  tables/type_guess.cc
   tables/value_types.cc)
 target_link_libraries(faro_formats
   PUBLIC faro_files faro_values

@@ -39,9 +39,9 @@ std::unique_ptr<Source> OpenLines(const RowRange& range, uint64_t memory, const 
 std::unique_ptr<Source> OpenUpTo(const std::string& path, uint64_t end) {
   static const Layout kNoCells;
   if (!IsInBlock(end))
-    return std::make_unique<LineReader>(FileRange{path, 0, end}, kMostUsefulMemory);
-  return RecogniseTableFormat({path}, kMostUsefulMemory)
-      .read({{path, 0, end}}, kNoCells, kMostUsefulMemory);
+    return std::make_unique<LineReader>(FileRange{path, 0, end}, kMemoryForLargestRecord);
+  return RecogniseTableFormat({path}, kMemoryForLargestRecord)
+      .read({{path, 0, end}}, kNoCells, kMemoryForLargestRecord);
 }
 
 LocatedLine Locate(const std::string& path, uint64_t offset) noexcept try {

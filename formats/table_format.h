@@ -121,16 +121,20 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
-// What a format may skip a block of rows by, if it knows the least and greatest values there.
-struct BlockTest {
+// A condition on one column, by which a format may leave out rows before it has read all their
+// cells.
+struct RowTest {
   size_t source;  // An index into Layout::sources.
-  std::function<bool(Cell least, Cell most)> may_pass;
+  // For a block of rows whose least and greatest values are known.
+  std::function<bool(Cell least, Cell most)> may_pass_between;
+  // Clears the flag of each cell that surely fails. It takes up to raw::kBatchRecords.
+  std::function<void(const Cell* cells, std::span<uint8_t> may_pass)> rule_out;
 };
 
 struct RowRange : FileRange {
   uint64_t first_row = 0;  // The shape's data_start.
   bool is_sample = false;  // If so, a quick guess at where a row starts will do.
-  std::vector<BlockTest> block_tests;
+  std::vector<RowTest> tests;
 };
 
 struct TableStyle {
@@ -153,6 +157,21 @@ class Sink {
   // ended is written by the time it returns, if the format allows.
   virtual void Put(std::string_view pieces) = 0;
   virtual void Finish() {}
+};
+
+// For a format whose parts become one file by more than being concatenated. Failures throw Error.
+class PartJoiner {
+ public:
+  virtual ~PartJoiner() = default;
+
+  // The bytes of the next part that are to be added to the file. Those of the first start at 0.
+  struct Range {
+    uint64_t begin;
+    uint64_t end;
+  };
+  virtual Range Take(const File& part) = 0;
+  // What ends the file. After a failure that may pass, it can be called again.
+  virtual std::string Footer(const Checkpoint& checkpoint) = 0;
 };
 
 struct TableFormat {
@@ -179,10 +198,8 @@ struct TableFormat {
   // With `opens_file` it writes the headings. A long cell may wait in the scratch folder.
   std::unique_ptr<Sink> (*write)(ByteSink& out, const TableStyle& style, bool opens_file,
                                  const std::string& scratch_folder) = nullptr;
-  // Makes one file of the parts that were written for it, and leaves them, so that it can be tried
-  // again. If it is null, they are concatenated.
-  void (*join)(const std::vector<fs::path>& parts, const fs::path& file,
-               const Checkpoint& checkpoint) = nullptr;
+  // If it is null, the parts of one file are concatenated.
+  std::unique_ptr<PartJoiner> (*join)() = nullptr;
 };
 
 std::span<const TableFormat> TableFormats();

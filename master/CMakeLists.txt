@@ -26,6 +26,7 @@ faro_add_library(faro_master master
   storage/folder_stage.cc
   storage/glob.cc
   storage/input_listing.cc
+  storage/joined_file.cc
   storage/lake_tables.cc
   storage/local_file_system.cc
   storage/object_destination.cc

@@ -13,6 +13,9 @@
 namespace faro {
 namespace {
 
+// A job of one task at a time still wants another worker, for a backup or a retry.
+constexpr uint32_t kLeastWorkers = 2;
+
 Millis Now() {
   return std::chrono::duration_cast<Millis>(std::chrono::steady_clock::now().time_since_epoch());
 }
@@ -44,6 +47,7 @@ void Dispatcher::Tick() {
 void Dispatcher::Run(ActiveJob& job) {
   const JobId id = ++last_job_;
   jobs_[id] = &job;
+  ProvideFor(job);
   proto::ClusterStatus cluster;
   pool_.Describe(cluster);
   std::vector<WorkerId> workers;
@@ -52,6 +56,29 @@ void Dispatcher::Run(ActiveJob& job) {
   Feed(event::JobSubmitted{id, Millis(job.Spec().task_timeout_ms()), !job.Spec().no_backup_tasks(),
                            static_cast<int>(job.Spec().map_tries()),
                            static_cast<int>(job.Spec().reduce_tries())});
+  workers.resize(std::min<size_t>(workers.size(), job.Tasks().Width()));
+  for (const WorkerId worker : workers) Prepare(worker, id);
+}
+
+void Dispatcher::StartWorkersOnDemand() {
+  starts_on_demand_ = true;
+  pool_.Need(kLeastWorkers);
+}
+
+// A fault may be aimed at any worker.
+void Dispatcher::ProvideFor(const ActiveJob& job) {
+  if (!starts_on_demand_) return;
+  const bool has_faults = job.Spec().faults_size() != 0 || job.Spec().has_chaos_seed();
+  pool_.Need(has_faults ? pool_.Size() : job.Tasks().Width() + 1);
+}
+
+// The Arrow program is slow to load, so it does that while the step is planned.
+void Dispatcher::Prepare(WorkerId worker, JobId job) {
+  if (!jobs_.at(job)->Tasks().NeedsArrow() || running_.contains(worker)) return;
+  proto::ToWorker order;
+  order.mutable_run()->set_kind(proto::TaskSpec::START_ARROW);
+  order.mutable_run()->set_job(job);
+  pool_.Send(worker, order);
 }
 
 void Dispatcher::Abort(const ActiveJob& job) {
@@ -97,7 +124,10 @@ void Dispatcher::DescribeWorkers(proto::ClusterStatus& status) const {
   }
 }
 
-void Dispatcher::OnJoined(WorkerId worker) { Feed(event::WorkerJoined{worker}); }
+void Dispatcher::OnJoined(WorkerId worker) {
+  Feed(event::WorkerJoined{worker});
+  if (jobs_.size() == 1) Prepare(worker, jobs_.begin()->first);
+}
 
 void Dispatcher::OnLost(WorkerId worker, const std::string& how) {
   TellEveryJob(worker, fmt::format("worker {} {}, and was replaced", worker, how),
@@ -207,6 +237,7 @@ void Dispatcher::Do(const action::Commit& commit, const proto::TaskResult& resul
   if (result.has_printed()) observer_.OnPrinted(job.Id(), result.printed());
   try {
     job.Commit(attempt, pool_.ShufflePort(attempt.worker), result);
+    if (attempt.task.kind == TaskKind::kPlan) ProvideFor(job);
     InjectAll(job.Faults().OnCommit(attempt, result.spills_size() != 0), attempt, nullptr);
   } catch (const Error& error) {
     over_limit_.try_emplace(attempt.task.job, ProblemOf(error));
@@ -252,7 +283,7 @@ void Dispatcher::Do(const action::FailJob& fail, const proto::TaskResult& result
   const TaskId& task = fail.attempt.task;
   ActiveJob& job = *jobs_.at(task.job);
   job.Events().OnSetback(fail.attempt.id, fail.cause);
-  CountFailure(task, fail.cause, job);
+  if (result.problem().kind() != proto::Problem::WRONG_GUESS) CountFailure(task, fail.cause, job);
   if (result.has_printed()) observer_.OnPrinted(job.Id(), result.printed());
   proto::Problem problem =
       job.Blame(task, fail.tries, Explain(job, fail.attempt, fail.cause, result));

@@ -29,6 +29,8 @@ class Dispatcher final : public WorkerPool::Listener {
 
   WorkerPool& Pool() { return pool_; }
   void Resize(uint32_t workers);
+  // For a cluster that lives for one job: starts only as many workers as that can use.
+  void StartWorkersOnDemand();
   void Tick();
 
   // Runs its current step. The job must live until OnTasksEnded or Abort.
@@ -66,6 +68,9 @@ class Dispatcher final : public WorkerPool::Listener {
   void Do(const action::SetAside& set_aside, const proto::TaskResult& result);
   void Do(const action::Retire& retire, const proto::TaskResult& result);
 
+  void ProvideFor(const ActiveJob& job);
+  void Prepare(WorkerId worker, JobId job);
+
   proto::Problem Explain(const ActiveJob& job, const Attempt& attempt, Cause cause,
                          const proto::TaskResult& result) const;
   void InjectAll(const std::vector<Fault>& faults, const Attempt& attempt, proto::TaskSpec* task);
@@ -86,6 +91,7 @@ class Dispatcher final : public WorkerPool::Listener {
   std::map<WorkerId, Running> running_;
   std::map<JobId, proto::Problem> over_limit_;  // To fail once this event's actions are done.
   std::map<JobId, uint64_t> undone_;  // Tasks that this event set back, to tell of in one incident.
+  bool starts_on_demand_ = false;
   WorkerPool pool_;
 };
 

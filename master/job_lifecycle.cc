@@ -145,16 +145,14 @@ proto::JobList JobLifecycle::List() const {
 
 void JobLifecycle::OnTasksEnded(JobId job, std::optional<proto::Problem> failure) {
   Entry& entry = entries_.at(job);
-  if (!entry.job->HasSeveralSteps()) {
+  if (!entry.job->MayStartAgain(failure)) {
     EndStep(entry, std::move(failure));
     return;
   }
   Pause(entry, State::kBetweenSteps);
   const auto news = std::make_shared<std::optional<std::string>>();
   loop_.InBackground(
-      [this, &entry, news, failed = failure.has_value()] {
-        *news = storage_.StartAgainIfFilesAreLost(*entry.job, failed);
-      },
+      [this, &entry, news, failure] { *news = storage_.StartAgainIfNeeded(*entry.job, failure); },
       [this, job, &entry, news, failure](const std::exception_ptr& thrown) {
         if (*news) {
           OnIncident(job, **news);

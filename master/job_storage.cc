@@ -126,9 +126,9 @@ std::unique_ptr<ActiveJob> JobStorage::Resume(JobHistory::Unfinished unfinished,
   return nullptr;
 }
 
-std::optional<std::string> JobStorage::StartAgainIfFilesAreLost(ActiveJob& job,
-                                                                bool step_failed) const {
-  auto news = job.StartAgainIfFilesAreLost(step_failed);
+std::optional<std::string> JobStorage::StartAgainIfNeeded(
+    ActiveJob& job, const std::optional<proto::Problem>& failure) const {
+  auto news = job.StartAgainIfNeeded(failure);
   objects::Disconnect();
   if (!news || store_ == nullptr) return news;
   proto::JournalRecord none_finished;

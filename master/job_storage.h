@@ -28,7 +28,8 @@ class JobStorage {
                                     proto::JobStatus& result) const;
 
   // As in ActiveJob. These throw Error, after which the job is to be concluded as failed.
-  std::optional<std::string> StartAgainIfFilesAreLost(ActiveJob& job, bool step_failed) const;
+  std::optional<std::string> StartAgainIfNeeded(ActiveJob& job,
+                                                const std::optional<proto::Problem>& failure) const;
   void BeginNextStep(ActiveJob& job) const;
 
   // Stores the encoded timeline, commits the job if `status` says that it succeeded, completes the

@@ -48,6 +48,7 @@ Server::Server(EventLoop& loop, const proto::ClusterSize& size, const ScratchFol
     jobs_.Tick();
     CheckSettled();
   });
+  if (store == nullptr) jobs_.Work().StartWorkersOnDemand();
   Resize(size.workers());
   jobs_.ResumeJobs();
 }

@@ -42,10 +42,16 @@ std::vector<WorkerId> WorkerPool::Resize(uint32_t size) {
   return surplus;
 }
 
+void WorkerPool::Need(uint32_t workers) {
+  if (needed_ >= workers) return;
+  needed_ = workers;
+  Replenish();
+}
+
 void WorkerPool::Replenish() {
   auto usable =
       std::ranges::count_if(workers_, [](const auto& entry) { return entry.second.Usable(); });
-  while (usable < size_ && failed_starts_ < kMostFailedStarts) {
+  while (usable < Wanted() && failed_starts_ < kMostFailedStarts) {
     try {
       Spawn();
       ++usable;
@@ -173,7 +179,7 @@ void WorkerPool::Signal(WorkerId worker, int signal) {
 
 bool WorkerPool::AllRegistered() const {
   return std::ranges::count(workers_, State::kServing,
-                            [](const auto& entry) { return entry.second.state; }) >= size_;
+                            [](const auto& entry) { return entry.second.state; }) >= Wanted();
 }
 
 std::optional<std::string> WorkerPool::StartFailure() const {

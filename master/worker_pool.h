@@ -38,6 +38,9 @@ class WorkerPool {
   std::vector<WorkerId> Resize(uint32_t size);
   uint32_t Size() const { return size_; }
 
+  // Once this has been called, it starts no more of them than the most that were ever needed.
+  void Need(uint32_t workers);
+
   // Counts it as draining, and starts another in its place.
   void SetAside(WorkerId worker);
   // Lets it clean up and exit.
@@ -76,6 +79,7 @@ class WorkerPool {
     bool Usable() const { return state == State::kStarting || state == State::kServing; }
   };
 
+  uint32_t Wanted() const { return std::min(size_, needed_.value_or(size_)); }
   void Replenish();
   void Spawn();
   void Remove(WorkerId worker, const std::string& how);
@@ -88,6 +92,7 @@ class WorkerPool {
   std::map<WorkerId, Worker> workers_;
   WorkerId last_id_ = 0;
   uint32_t size_ = 0;
+  std::optional<uint32_t> needed_;
   int failed_starts_ = 0;
   std::string start_failure_;
   std::function<void()> stopped_;

@@ -10,6 +10,7 @@ faro_add_job(faro_job_group
   functions/interpreter.cc
   functions/row_packets.cc
   functions/values.cc
+  joins/broadcast_join.cc
   joins/join.cc
   plan/binder.cc
   plan/catalog.cc

@@ -42,7 +42,8 @@ class QueryProgram final : public raw::Program {
     const Step& step = plan_.steps[0];
     host.SetInput({.collector = step.shuffles ? CollectorFor(Rows()) : raw::Collector::kSort,
                    .skips_shuffle = !step.shuffles,
-                   .has_one_group = step.cut_width == 0});
+                   .has_one_group = step.cut_width == 0,
+                   .takes_any_reducers = plan_.has_seamless_output});
     if (step.shuffles) plan_.cuts = SampleCuts(step, host);
     if (const auto& apply = plan_.steps.back().stages.back().apply;
         apply && host.Step() == plan_.bound_in_step)
@@ -52,7 +53,7 @@ class QueryProgram final : public raw::Program {
 
   void Map(Host host, RecordSink& out) override {
     const Step& step = plan_.steps[0];
-    step.shuffles ? MapTable(step.stages[0], plan_.cuts, host, out) : RunWithoutShuffle(step, host);
+    step.shuffles ? MapTable(step, plan_.cuts, host, out) : RunWithoutShuffle(step, host);
   }
 
   // With --top, aggregates are of the rows that it keeps, which only the reducer knows.

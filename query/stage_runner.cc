@@ -10,6 +10,7 @@
 #include "query/functions/applier.h"
 #include "query/joins/join.h"
 #include "query/rows/record_maker.h"
+#include "query/rows/stage_input.h"
 #include "query/windows/row_writer.h"
 
 namespace faro::query {
@@ -62,9 +63,7 @@ class OrderedRows final : raw::RecordSink {
 class FusedStage {
  public:
   FusedStage(const Stage& stage, raw::Host host, raw::Writer& out)
-      : input_(stage.rows.input),
-        host_(host),
-        deriver_(input_),
+      : input_(stage.rows, host),
         sink_(SinkOf(stage, host, out)),
         rows_(stage.rows, host, *sink_),
         assembler_(
@@ -86,22 +85,10 @@ class FusedStage {
 
  private:
   void Take(const raw::Rows& given) {
-    const size_t width = input_.size();
-    cells_.resize(given.count * width);
-    size_t count = 0;
-    host_.MapEach({given.texts, given.count}, [&](size_t row) {
-      Cell* const cells = cells_.data() + count * width;
-      for (size_t i = 0; i < width; ++i) cells[i] = given[row][input_[i].request.index];
-      if (deriver_.Derive(cells, count)) ++count;
-    });
-    if (const auto doubt = deriver_.TakeDoubt()) host_.Doubt(doubt->first, doubt->second);
-    if (count != 0) rows_.Add({given.texts, cells_.data(), count, width});
+    if (const raw::Rows rows = input_.Read(given); rows.count != 0) rows_.Add(rows);
   }
 
-  const std::vector<ChosenColumn>& input_;
-  raw::Host host_;
-  RowDeriver deriver_;
-  std::vector<Cell> cells_;
+  StageInput input_;
   std::unique_ptr<GroupSink> sink_;
   OrderedRows rows_;
   raw::RowAssembler assembler_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/connections/token.h"
+#include "common/errors/stated_limits.h"
 #include "common/protocol/problem.h"
 
 namespace faro {
@@ -10,6 +11,8 @@ namespace {
 
 // The master ends a silent worker before this, and that closes the connection.
 constexpr std::chrono::seconds kFetchTimeout{180};
+
+constexpr size_t kMostAhead = 4 * kMiB;
 
 ProblemError LostInput(const Run& run, std::string message) {
   proto::Problem problem;
@@ -24,15 +27,39 @@ ProblemError LostInput(const Run& run, std::string message) {
 class ShuffleClient::Segment final : public SegmentSource {
  public:
   Segment(ShuffleClient& client, const Run& run, uint32_t partition, bool counted)
-      : client_(client), run_(run), partition_(partition), counted_(counted) {}
+      : client_(client),
+        link_(client.links_[run.port]),
+        run_(run),
+        partition_(partition),
+        counted_(counted) {
+    if (counted) turn_ = link_.turns.insert(link_.turns.end(), this);
+  }
+
+  ~Segment() override {
+    if (counted_) link_.turns.erase(turn_);
+    client_.bytes_ahead_ -= requested_ + kept_.size();
+    if (link_.awaited != this) return;
+    link_.awaited = nullptr;
+    link_.channel.reset();
+  }
 
   size_t Read(std::span<char> buffer) override {
+    if (counted_) link_.turns.splice(link_.turns.end(), link_.turns, turn_);
+    if (!kept_.empty()) {
+      const size_t size = kept_.copy(buffer.data(), buffer.size());
+      std::string(kept_, size).swap(kept_);
+      client_.bytes_ahead_ -= size;
+      return size;
+    }
     if (offset_ == size_) return 0;
-    const proto::FetchReply reply = client_.Fetch(run_, partition_, offset_, buffer);
-    if (counted_) client_.Count(reply);
-    offset_ += reply.size();
-    size_ = reply.segment_size();
-    return reply.size();
+    if (link_.awaited != this) {
+      if (link_.awaited != nullptr) client_.Receive(*link_.awaited, {});
+      client_.Request(*this, buffer.size());
+    }
+    const size_t size = client_.Receive(*this, buffer);
+    // The next buffer may start with part of a block.
+    client_.RequestAhead(link_, std::max(buffer.size(), 2 * kBlockSize) - kBlockSize);
+    return size;
   }
 
   [[noreturn]] void RefuseDamage(std::string_view fault) const override {
@@ -40,12 +67,18 @@ class ShuffleClient::Segment final : public SegmentSource {
   }
 
  private:
+  friend class ShuffleClient;
+
   ShuffleClient& client_;
+  Link& link_;
+  std::list<Segment*>::iterator turn_;
   Run run_;
   uint32_t partition_;
   bool counted_;
-  uint64_t offset_ = 0;
+  uint64_t offset_ = 0;  // Of what is still with the worker.
   std::optional<uint64_t> size_;
+  size_t requested_ = 0;
+  std::string kept_;
 };
 
 void ShuffleClient::Begin(const proto::TaskSpec& task) {
@@ -63,44 +96,73 @@ std::unique_ptr<SegmentSource> ShuffleClient::Peek(const Run& run, uint32_t part
   return std::make_unique<Segment>(*this, run, partition, false);
 }
 
-proto::FetchReply ShuffleClient::Fetch(const Run& run, uint32_t partition, uint64_t offset,
-                                       std::span<char> buffer) {
+void ShuffleClient::Request(Segment& segment, size_t size) try {
   const ScopedValue waiting(vitals_.waiting, true);
+  const Run& run = segment.run_;
   proto::FetchRequest request;
   request.set_job(task_->job());
   request.set_attempt(run.attempt);
   request.set_spill(run.number);
-  request.set_partition(partition);
-  request.set_offset(offset);
-  request.set_size(buffer.size());
+  request.set_partition(segment.partition_);
+  request.set_offset(segment.offset_);
+  request.set_size(size);
   if (const auto fault = std::exchange(fault_, std::nullopt)) *request.mutable_fault() = *fault;
 
-  proto::FetchReply reply;
-  try {
-    const auto secrets = task_->spills().secrets().find(run.port);
-    if (secrets == task_->spills().secrets().end()) throw TransientError("the worker has gone");
-    auto worker = workers_.find(run.port);
-    if (worker == workers_.end()) {
-      Channel channel =
-          Channel::Connect(static_cast<uint16_t>(run.port), MakeHello(secrets->second.token()));
-      channel.SetTimeout(kFetchTimeout);
-      worker = workers_.emplace(run.port, std::move(channel)).first;
-    }
-    worker->second.Send(request);
-    if (!worker->second.Receive(reply)) throw TransientError("the worker closed the connection");
-    if (!IsSameSecret(reply.proof(), secrets->second.proof()))
-      throw TransientError("another program has the worker's port");
-    if (!reply.error().empty()) throw TransientError(reply.error());
-    if (reply.size() != std::min<uint64_t>(buffer.size(), reply.segment_size() - offset)) {
-      throw TransientError("the worker sent the wrong number of bytes");
-    }
-    worker->second.ReceiveRaw(buffer.first(reply.size()));
-  } catch (const Error& error) {
-    workers_.erase(run.port);
-    throw LostInput(run, fmt::format("a fetch failed: {}", error.what()));
+  const auto secrets = task_->spills().secrets().find(run.port);
+  if (secrets == task_->spills().secrets().end()) throw TransientError("the worker has gone");
+  std::optional<Channel>& channel = segment.link_.channel;
+  if (!channel) {
+    channel.emplace(
+        Channel::Connect(static_cast<uint16_t>(run.port), MakeHello(secrets->second.token())));
+    channel->SetTimeout(kFetchTimeout);
   }
+  channel->Send(request);
+  segment.link_.awaited = &segment;
+  bytes_ahead_ += segment.requested_ = size;
+} catch (const Error& error) {
+  Fail(segment, error);
+}
+
+size_t ShuffleClient::Receive(Segment& segment, std::span<char> buffer) try {
+  const ScopedValue waiting(vitals_.waiting, true);
+  std::optional<Channel>& channel = segment.link_.channel;
+  proto::FetchReply reply;
+  if (!channel || !channel->Receive(reply))
+    throw TransientError("the worker closed the connection");
+  if (!IsSameSecret(reply.proof(), task_->spills().secrets().at(segment.run_.port).proof()))
+    throw TransientError("another program has the worker's port");
+  if (!reply.error().empty()) throw TransientError(reply.error());
+  if (reply.size() !=
+      std::min<uint64_t>(segment.requested_, reply.segment_size() - segment.offset_))
+    throw TransientError("the worker sent the wrong number of bytes");
+
+  buffer = buffer.first(std::min<uint64_t>(buffer.size(), reply.size()));
+  segment.kept_.resize(reply.size() - buffer.size());
+  bytes_ahead_ -= std::exchange(segment.requested_, 0) - segment.kept_.size();
+  channel->ReceiveRaw(buffer);
+  channel->ReceiveRaw(segment.kept_);
+  segment.link_.awaited = nullptr;
+  segment.offset_ += reply.size();
+  segment.size_ = reply.segment_size();
+  if (segment.counted_) Count(reply);
   vitals_.Beat();
-  return reply;
+  return buffer.size();
+} catch (const Error& error) {
+  Fail(segment, error);
+}
+
+// A merge takes from its segments at much the same pace, so they run out in turn.
+void ShuffleClient::RequestAhead(Link& link, size_t size) {
+  const auto next = std::ranges::find_if(link.turns, [](const Segment* segment) {
+    return segment->kept_.empty() && segment->offset_ != segment->size_;
+  });
+  if (next != link.turns.end() && bytes_ahead_ + size <= kMostAhead) Request(**next, size);
+}
+
+void ShuffleClient::Fail(const Segment& segment, const Error& error) {
+  segment.link_.channel.reset();
+  segment.link_.awaited = nullptr;
+  throw LostInput(segment.run_, fmt::format("a fetch failed: {}", error.what()));
 }
 
 void ShuffleClient::Count(const proto::FetchReply& reply) {

@@ -1,6 +1,7 @@
 // Fetches segments from the workers that hold them.
 #pragma once
 
+#include <list>
 #include <map>
 
 #include "common/connections/channel.h"
@@ -10,8 +11,9 @@
 namespace faro {
 
 // Keeps one connection to each worker, from task to task. A segment is pulled a buffer at a time as
-// the merge consumes it, so nothing is copied to disk first. Whatever goes wrong with one throws a
-// LOST_INPUT Error that names the map attempt.
+// the merge consumes it, so nothing is copied to disk first. As soon as a worker has answered, it
+// is asked for the piece that is likely to be wanted next, which then waits in the socket. Whatever
+// goes wrong with one throws a LOST_INPUT Error that names the map attempt.
 class ShuffleClient {
  public:
   explicit ShuffleClient(TaskVitals& vitals) : vitals_(vitals) {}
@@ -28,12 +30,23 @@ class ShuffleClient {
  private:
   class Segment;
 
-  proto::FetchReply Fetch(const Run& run, uint32_t partition, uint64_t offset,
-                          std::span<char> buffer);
+  // A worker has at most one request to answer.
+  struct Link {
+    std::optional<Channel> channel;
+    Segment* awaited = nullptr;
+    std::list<Segment*> turns;  // From the one that was read longest ago.
+  };
+
+  void Request(Segment& segment, size_t size);
+  // Takes the answer to that. What does not fit in `buffer` is kept for the segment's next read.
+  size_t Receive(Segment& segment, std::span<char> buffer);
+  void RequestAhead(Link& link, size_t size);
+  [[noreturn]] void Fail(const Segment& segment, const Error& error);
   void Count(const proto::FetchReply& reply);
 
   TaskVitals& vitals_;
-  std::map<uint32_t, Channel> workers_;
+  std::map<uint32_t, Link> links_;  // By port.
+  size_t bytes_ahead_ = 0;          // Asked for, or kept, and not yet read.
   const proto::TaskSpec* task_ = nullptr;
   std::optional<proto::FetchFault> fault_;  // For the task's next fetch.
   uint64_t fetched_ = 0;

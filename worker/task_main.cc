@@ -5,9 +5,10 @@
 #include <cstdio>
 
 #include "common/files/full_disk.h"
+#include "common/files/mapping.h"
 #include "common/protocol/problem.h"
+#include "formats/arrow/arrow_link.h"
 #include "proto/cluster.pb.h"
-#include "worker/mapping.h"
 #include "worker/pipeline/open_job.h"
 #include "worker/pipeline/run_task.h"
 #include "worker/shuffle_client.h"
@@ -95,6 +96,10 @@ int TaskMain() {
 
   TaskProcess process;
   for (proto::TaskSpec task; worker.Receive(task);) {
+    if (task.kind() == proto::TaskSpec::START_ARROW) {
+      ArrowLink::StartAhead();
+      continue;
+    }
     const proto::TaskResult result = process.Run(task);
     std::ignore = std::fflush(stdout);
     worker.Send(result);

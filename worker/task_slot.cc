@@ -13,14 +13,6 @@ namespace {
 
 constexpr size_t kLogTail = 64 * kKiB;
 
-Fd MakeVitalsFile() {
-  Fd file(::memfd_create("faro-task-vitals", MFD_CLOEXEC));
-  if (!file || ::ftruncate(file.Get(), sizeof(TaskVitals)) != 0) {
-    throw SystemError(errno, "cannot make shared memory");
-  }
-  return file;
-}
-
 Error DeathError(const ExitStatus& status, const TaskVitals& vitals) {
   if (status.Signal() == SIGKILL) return TransientError("the task process " + status.Describe());
   if (status.Signal()) {
@@ -35,9 +27,8 @@ Error DeathError(const ExitStatus& status, const TaskVitals& vitals) {
 
 TaskSlot::TaskSlot(EventLoop& loop, Finished finished)
     : loop_(loop),
-
       finished_(std::move(finished)),
-      vitals_file_(MakeVitalsFile()),
+      vitals_file_(MakeMemoryFile(sizeof(TaskVitals))),
       vitals_mapping_(vitals_file_.Get(), sizeof(TaskVitals)),
       vitals_(vitals_mapping_.As<TaskVitals>()) {
   Spawn();
@@ -77,19 +68,31 @@ bool TaskSlot::DrainOutput() {
   return got.has_value();
 }
 
+void TaskSlot::Dedicate(uint64_t job) {
+  if (!process_ || process_->job.value_or(job) != job) Spawn();
+  process_->job = job;
+}
+
+void TaskSlot::Prepare(const proto::TaskSpec& order) try {
+  if (task_) return;
+  Dedicate(order.job());
+  process_->connection->Send(order);
+} catch (const Error&) {
+  return;  // A task will meet the same failure, and report it.
+}
+
 void TaskSlot::Run(proto::TaskSpec task) {
   task_ = std::move(task);
   peak_memory_ = 0;
   earlier_kills_ = OutOfMemoryKills();
   try {
-    if (!process_ || process_->job.value_or(task_->job()) != task_->job()) Spawn();
+    Dedicate(task_->job());
   } catch (const Error& error) {
     Fail(ProblemOf(error));
     return;
   }
   std::ranges::fill(vitals_mapping_.Bytes(), 0);
   log_.clear();
-  process_->job = task_->job();
   process_->connection->Send(*task_);
 }
 

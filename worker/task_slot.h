@@ -2,9 +2,9 @@
 #pragma once
 
 #include "common/connections/connection.h"
+#include "common/files/mapping.h"
 #include "common/processes/process.h"
 #include "proto/cluster.pb.h"
-#include "worker/mapping.h"
 #include "worker/pipeline/task_vitals.h"
 
 namespace faro {
@@ -20,6 +20,8 @@ class TaskSlot {
 
   // Each Run leads to exactly one call of `finished`, whatever happens to the process.
   void Run(proto::TaskSpec task);
+  // Passes on an order of the kind START_ARROW, unless it has a task.
+  void Prepare(const proto::TaskSpec& order);
   void Kill(uint64_t attempt);
   void EndJob(uint64_t job);
 
@@ -38,6 +40,8 @@ class TaskSlot {
   };
 
   void Spawn();
+  // Makes sure of a process that has served no other job.
+  void Dedicate(uint64_t job);
   void AwaitOutput();
   bool DrainOutput();
   void SampleMemory();

@@ -67,6 +67,7 @@ class Worker {
   }
 
   void Run(proto::TaskSpec task) {
+    if (task.kind() == proto::TaskSpec::START_ARROW) return slot_.Prepare(task);
     task.set_memory(memory_);
     task.set_scratch_folder(AttemptScratch(folder_, task.job(), task.attempt()));
     try {

@@ -8,7 +8,7 @@ namespace faro {
 OptionGroup ClusterOptions() {
   return {"Cluster options",
           {{"--workers", "N", "Worker processes (default: the cores available)"},
-           {"--memory", "SIZE", "Memory for each worker (default 256M, least 16M)"},
+           {"--memory", "SIZE", "Memory for each worker (default 256M to 1G, least 16M)"},
            {"--scratch", "DIR", "Where to spill (default: the temporary folder)"}}};
 }
 

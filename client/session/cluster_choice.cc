@@ -5,6 +5,7 @@
 #include "client/options/cluster_options.h"
 #include "client/session/private_cluster.h"
 #include "client/spark/spark_job.h"
+#include "common/errors/stated_limits.h"
 
 namespace faro {
 
@@ -18,6 +19,8 @@ ClusterChoice::ClusterChoice(const Arguments& arguments)
     : spark_(spark::TargetFrom(arguments)),
       config_(MasterConfigFrom(arguments)),
       size_(config_.defaults()) {
+  // This machine's memory says nothing of an executor's.
+  if (spark_) size_.set_memory(std::min(size_.memory(), kDefaultMemory));
   size_.MergeFrom(config_.given());
   if (!arguments.Has("--cluster")) return;
   for (const Option& option : ClusterOptions().options) {

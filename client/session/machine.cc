@@ -70,7 +70,7 @@ Allowance AllowanceOf(std::string_view membership, const fs::path& root) {
   return allowance;
 }
 
-proto::ClusterSize SizeWithin(uint64_t cores, const Allowance& allowance,
+proto::ClusterSize SizeWithin(const Machine& machine, const Allowance& allowance,
                               const proto::ClusterSize& given) {
   constexpr uint64_t kBesideMemory = 48 * kMiB;  // In each worker.
   constexpr uint64_t kLeastWorthAWorker = 64 * kMiB;
@@ -81,12 +81,17 @@ proto::ClusterSize SizeWithin(uint64_t cores, const Allowance& allowance,
   const uint64_t workers =
       given.workers() != 0
           ? given.workers()
-          : std::clamp<uint64_t>(std::min({cores, allowance.cores.value_or(cores), fitting}), 1,
-                                 kMaxWorkers);
+          : std::clamp<uint64_t>(
+                std::min({machine.cores, allowance.cores.value_or(machine.cores), fitting}), 1,
+                kMaxWorkers);
+  // The page cache, which holds the spills, is the better use of the rest.
+  const uint64_t share =
+      std::min(machine.memory, allowance.memory.value_or(UINT64_MAX)) / 8 / workers;
+  const uint64_t wanted = std::clamp(std::bit_floor(share), kDefaultMemory, kMostDefaultMemory);
   proto::ClusterSize size;
   size.set_workers(static_cast<uint32_t>(workers));
   size.set_memory(
-      (std::clamp(budget / workers, kLeastMemory + kBesideMemory, kDefaultMemory + kBesideMemory) -
+      (std::clamp(budget / workers, kLeastMemory + kBesideMemory, wanted + kBesideMemory) -
        kBesideMemory) /
       kMiB * kMiB);
   return size;
@@ -97,8 +102,9 @@ proto::ClusterSize DefaultSize(const proto::ClusterSize& given) {
   ::sched_getaffinity(0, sizeof cores, &cores);
   std::string membership;
   std::getline(std::ifstream("/proc/self/cgroup"), membership, '\0');
-  proto::ClusterSize size = SizeWithin(static_cast<uint64_t>(CPU_COUNT(&cores)),
-                                       AllowanceOf(membership, "/sys/fs/cgroup"), given);
+  const Machine machine{static_cast<uint64_t>(CPU_COUNT(&cores)),
+                        static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
+  proto::ClusterSize size = SizeWithin(machine, AllowanceOf(membership, "/sys/fs/cgroup"), given);
   size.set_scratch(DefaultScratch());
   return size;
 }

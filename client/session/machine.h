@@ -15,8 +15,13 @@ struct Allowance {
 // `membership` is as /proc/self/cgroup has it, and `root` is where cgroups are mounted.
 Allowance AllowanceOf(std::string_view membership, const fs::path& root);
 
+struct Machine {
+  uint64_t cores = 0;
+  uint64_t memory = 0;
+};
+
 // The workers and the memory that fit, around those of `given` that are set.
-proto::ClusterSize SizeWithin(uint64_t cores, const Allowance& allowance,
+proto::ClusterSize SizeWithin(const Machine& machine, const Allowance& allowance,
                               const proto::ClusterSize& given);
 
 // The same for this process, with a scratch folder that is on a disk.

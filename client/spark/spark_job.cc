@@ -73,7 +73,8 @@ class SparkRun {
       } catch (const Error&) {
         failure = std::current_exception();
       }
-      if (const auto news = job_.StartAgainIfFilesAreLost(failure != nullptr)) {
+      if (const auto news =
+              job_.StartAgainIfNeeded(failure ? std::optional(ProblemOf(failure)) : std::nullopt)) {
         reports_.AddIncident(*news);
         continue;
       }

@@ -22,14 +22,18 @@ inline constexpr size_t kMaxSteps = 100;
 inline constexpr size_t kMaxNamedOutputs = 50'000;
 inline constexpr size_t kMaxOutputNameBytes = 4 * kMiB;
 
-inline constexpr uint64_t kDefaultMemory = 256 * kMiB;
 inline constexpr uint64_t kLeastMemory = 16 * kMiB;
+// The default is between these two, unless a container has less.
+inline constexpr uint64_t kDefaultMemory = 256 * kMiB;
+inline constexpr uint64_t kMostDefaultMemory = kGiB;
+// Places in a hash table, which may have nearly half of it, are of 32 bits.
+inline constexpr uint64_t kMostUsefulMemory = 8 * kGiB;
 
-// More memory than this buys nothing: a sort buffer's entries address one gigabyte.
-inline constexpr uint64_t kMostUsefulMemory = 2 * kGiB;
+// A record is an eighth of the memory, up to this.
+inline constexpr uint64_t kMemoryForLargestRecord = 2 * kGiB;
 
 constexpr uint64_t MaxRecordSize(uint64_t memory) {
-  return (memory < kMostUsefulMemory ? memory : kMostUsefulMemory) / 8;
+  return (memory < kMemoryForLargestRecord ? memory : kMemoryForLargestRecord) / 8;
 }
 
 }  // namespace faro

@@ -89,15 +89,17 @@ void File::WriteAt(uint64_t offset, std::string_view bytes) {
   Write(bytes);
 }
 
-void File::Append(const File& other, const Checkpoint& checkpoint) {
+void File::Append(const File& other, const Checkpoint& checkpoint, uint64_t begin, uint64_t end) {
   constexpr size_t kChunkSize = size_t{32} << 20;
   // sendfile refuses a file that is open to append.
   ::fcntl(fd_.Get(), F_SETFL, 0);
   ::lseek(fd_.Get(), 0, SEEK_END);
-  off_t offset = 0;
+  auto offset = static_cast<off_t>(begin);
   for (ssize_t sent = 1; sent != 0;) {
     checkpoint();
-    sent = TEMP_FAILURE_RETRY(::sendfile(fd_.Get(), other.fd_.Get(), &offset, kChunkSize));
+    sent =
+        TEMP_FAILURE_RETRY(::sendfile(fd_.Get(), other.fd_.Get(), &offset,
+                                      std::min(kChunkSize, end - static_cast<uint64_t>(offset))));
     if (sent < 0) FailOn(errno, "write to", path_, disk_);
   }
 }

@@ -22,7 +22,7 @@ enum class Disk : uint8_t { kScratch, kOutput, kCluster };
 
 class File {
  public:
-  // What stands behind a file that is not on a disk.
+  // What stands behind a file whose bytes are not on a disk as they are.
   class Remote {
    public:
     virtual ~Remote() = default;
@@ -44,7 +44,10 @@ class File {
   size_t ReadAt(uint64_t offset, std::span<char> buffer) const;
   void Write(std::string_view bytes);
   void WriteAt(uint64_t offset, std::string_view bytes);
-  void Append(const File& other, const Checkpoint& checkpoint = [] {});
+  // Adds another file's bytes, from `begin` up to `end`.
+  void Append(
+      const File& other, const Checkpoint& checkpoint = [] {}, uint64_t begin = 0,
+      uint64_t end = UINT64_MAX);
   void Truncate(uint64_t size);
   void Sync();
   struct stat Stat() const;

@@ -8,7 +8,8 @@ using proto::Problem;
 
 ProblemError::ProblemError(Problem described)
     : Error(described.message(), described.hint(),
-            described.kind() == Problem::FATAL   ? Kind::kFatal
+            described.kind() == Problem::FATAL || described.kind() == Problem::WRONG_GUESS
+                ? Kind::kFatal
             : described.kind() == Problem::USAGE ? Kind::kUsage
                                                  : Kind::kTransient),
       problem(std::move(described)) {}

@@ -3,31 +3,53 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/resource.h>
 
 #include <csignal>
 
 #include "common/errors/error.h"
 #include "common/errors/stated_limits.h"
 #include "common/files/installation.h"
+#include "common/files/mapping.h"
 #include "common/processes/process.h"
 #include "common/text/text.h"
-#include "formats/arrow/pipe_io.h"
+#include "formats/arrow/frame_channel.h"
 
 namespace faro {
 
 using arrow_protocol::Code;
-using arrow_protocol::FrameHeader;
+using arrow_protocol::FrameChannel;
+
+namespace {
+
+// A file in memory is under ulimit -f too.
+size_t SharedMemorySize() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_FSIZE, &limit);
+  return std::bit_floor(std::clamp<size_t>(limit.rlim_cur, 1, 4 * kMiB));
+}
+
+}  // namespace
 
 struct ArrowLink::Program {
   Fd requests;
   Fd replies;
   Fd log;
+  Fd memory = MakeMemoryFile(SharedMemorySize());
+  Mapping shared{memory.Get(), SharedMemorySize()};
+  FrameChannel channel{FrameChannel::End::kFaro, replies.Get(), requests.Get(), shared.Bytes()};
   std::optional<Child> child;
 };
 
 std::vector<std::unique_ptr<ArrowLink::Program>>& ArrowLink::Idle() {
   thread_local std::vector<std::unique_ptr<Program>> idle;
   return idle;
+}
+
+void ArrowLink::StartAhead() noexcept try {
+  const ArrowLink idle_once_gone;
+} catch (const std::exception&) {
+  return;
 }
 
 void ArrowLink::EndIdle() { Idle().clear(); }
@@ -48,15 +70,14 @@ ArrowLink::ArrowLink(std::string_view needed_by) {
   auto [their_requests, requests] = MakePipe();
   auto [replies, their_replies] = MakePipe();
   auto [log, their_log] = MakePipe();
-  ::fcntl(replies.Get(), F_SETPIPE_SZ, 256 * kKiB);
   ::fcntl(their_log.Get(), F_SETFL, O_NONBLOCK);  // It is read only once the program has ended.
   program_ = std::make_unique<Program>(std::move(requests), std::move(replies), std::move(log));
-  program_->child.emplace(
-      SpawnOptions{.program = ArrowProgram(),
-                   .arguments = {arrow_protocol::kVersion},
-                   .descriptors = {their_requests.Get(), their_replies.Get(), their_log.Get()},
-                   .grouping = SpawnOptions::Grouping::kInherit,
-                   .signal_on_parent_death = SIGKILL});
+  program_->child.emplace(SpawnOptions{.program = ArrowProgram(),
+                                       .arguments = {arrow_protocol::kVersion},
+                                       .descriptors = {their_requests.Get(), their_replies.Get(),
+                                                       their_log.Get(), program_->memory.Get()},
+                                       .grouping = SpawnOptions::Grouping::kInherit,
+                                       .signal_on_parent_death = SIGKILL});
 }
 
 ArrowLink::~ArrowLink() {
@@ -95,17 +116,25 @@ void ArrowLink::AwaitReply(const Checkpoint& checkpoint) try {
   throw;
 }
 
+ArrowLink::Program& ArrowLink::Running() const {
+  if (!program_) throw TransientError("the program for Parquet and S3 has ended");
+  return *program_;
+}
+
+std::string_view ArrowLink::Pack(const batches::Buffers& buffers) {
+  return Running().channel.Pack(buffers);
+}
+
 std::string_view ArrowLink::Call(Code code, std::string_view request,
                                  const Checkpoint& checkpoint) {
-  if (!program_) throw TransientError("the program for Parquet and S3 has ended");
+  FrameChannel& channel = Running().channel;
   if (code != Code::kMore)
     reads_file_ = code == Code::kDescribe || code == Code::kRead || code == Code::kBounds;
-  if (!SendFrame(program_->requests.Get(), code, request)) RefuseEnded();
+  if (!channel.Send(code, request)) RefuseEnded();
   if (checkpoint) AwaitReply(checkpoint);
-  FrameHeader reply{};
-  if (!ReceiveFrame(program_->replies.Get(), reply, reply_)) RefuseEnded();
-  const std::string_view bytes(reply_.Data(), reply.size);
-  if (reply.code == Code::kDone) return bytes;
+  std::string_view bytes;
+  if (!channel.Receive(code, bytes)) RefuseEnded();
+  if (code == Code::kDone) return bytes;
   const auto failure = raw::Decode<arrow_protocol::Failure>(bytes);
   throw(failure.is_transient ? TransientError : FatalError)(failure.message, failure.hint);
 }

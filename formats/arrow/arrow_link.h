@@ -5,6 +5,7 @@
 
 #include "common/errors/checkpoint.h"
 #include "formats/arrow/protocol.h"
+#include "formats/columns/packet.h"
 
 namespace faro {
 
@@ -23,6 +24,12 @@ class ArrowLink {
   std::string_view Call(arrow_protocol::Code code, std::string_view request = {},
                         const Checkpoint& checkpoint = {});
 
+  // Makes a request that Call need not copy. It ends the validity of the last such.
+  std::string_view Pack(const batches::Buffers& buffers);
+
+  // Has a program load meanwhile, for this thread's next conversation. A failure is left for that.
+  static void StartAhead() noexcept;
+
   // Ends the programs that this thread has no use for now.
   static void EndIdle();
 
@@ -30,11 +37,11 @@ class ArrowLink {
   struct Program;
 
   static std::vector<std::unique_ptr<Program>>& Idle();
+  Program& Running() const;
   void AwaitReply(const Checkpoint& checkpoint);
   [[noreturn]] void RefuseEnded();
 
   std::unique_ptr<Program> program_;
-  raw::PaddedBuffer reply_;
   bool reads_file_ = false;  // Whether the conversation is about a file of the user's.
 };
 

@@ -12,7 +12,10 @@
 namespace faro::arrow_protocol {
 
 // The program's one argument. A program of another version refuses it.
-inline constexpr const char* kVersion = "4";
+inline constexpr const char* kVersion = "5";
+
+// Beside its stdin and stdout, the program has this file to map, as frame_channel.h needs.
+inline constexpr int kSharedMemoryDescriptor = 3;
 
 // NOLINTNEXTLINE(performance-enum-size): a FrameHeader then has no padding.
 enum class Code : uint64_t {
@@ -21,7 +24,7 @@ enum class Code : uint64_t {
   kWrite,     // A Writing; nothing
   kMore,      // Nothing, and a batch. Or a batch, and bytes of the file.
   kFinish,    // Nothing; the last bytes
-  kJoin,      // A Joining; nothing
+  kFooter,    // JoinedParts; the footer of their file
   kBounds,    // A Reading; the Bounds of its row groups
   // As the functions of formats/objects/object_store.h.
   kReach,
@@ -73,24 +76,33 @@ struct Bounds {
   std::string packet;  // An array of the least and the greatest.
 };
 
-// A batch is a packet, as formats/columns/packet.h has it: one buffer, and then the arrays. When
-// reading that buffer is this, and when writing the number of rows.
+// A batch is a packet, as formats/columns/packet.h has it. One that is written has a buffer with
+// its number of rows, and then the arrays. One that is read has a buffer with this, and then for
+// each column a ColumnHeader, its codes, and an array.
 struct BatchHeader {
   uint64_t group_offset;
   uint64_t first_row;  // Within the group.
   uint64_t rows;
 };
 
+// A column with no codes has an array of its values. Otherwise each row's code, a uint32_t, is its
+// value's place in a dictionary. The array is that dictionary, or is empty if the last still holds.
+struct ColumnHeader {
+  uint64_t array_length;
+};
+
 struct Writing {
   std::vector<raw::CellType> types;  // With their names.
   raw::Compression compression = raw::Compression::kNone;
-  bool is_joined = false;  // If so, it writes an Arrow stream for kJoin to encode.
+  bool is_joined = false;  // Whether its row groups will move to another file.
   uint64_t memory = 0;
 };
 
-struct Joining {
-  std::vector<std::string> parts;
-  std::string file;
+// A Parquet file whose row groups have been copied into another.
+struct JoinedPart {
+  std::string metadata;  // Its footer, without the last eight bytes.
+  int64_t shift = 0;     // How much further on they now are.
 };
+using JoinedParts = std::vector<JoinedPart>;
 
 }  // namespace faro::arrow_protocol

@@ -66,7 +66,7 @@ class BatchFile {
 class BatchRows final : public ArrayRows {
  public:
   BatchRows(const RowRange& range, const Layout& layout, uint64_t memory)
-      : ArrayRows(layout.fields, range.end),
+      : ArrayRows(layout.fields, range),
         file_(range.path, memory),
         range_(range),
         width_(layout.fields.size()),
@@ -82,7 +82,7 @@ class BatchRows final : public ArrayRows {
     constexpr uint64_t kRowsInGlimpse = 128;
     const uint64_t end = StoredOffsetOf(range_.end) + (IsInBlock(range_.end) ? 1 : 0);
     if (next_ == file_.starts.size() || file_.starts[next_] >= end) return false;
-    block = {.offset = file_.starts[next_++], .arrays = std::vector<const ArrayReader*>(width_)};
+    block = {.offset = file_.starts[next_++], .arrays = std::vector<Array>(width_)};
     const Buffers batch = file_.ReadPacket(block.offset);
     file_.Expect(batch.size() >= kArrays && batch[kRows].size() == sizeof(Word));
     const Word rows = block.end = ValueAt<Word>(batch[kRows], 0);
@@ -95,7 +95,7 @@ class BatchRows final : public ArrayRows {
       const ArrayReader& array = arrays_.emplace_back(file_.types[number], rows, buffers);
       for (auto [field, last] = fields_.equal_range(file_.types[number].name); field != last;
            ++field)
-        block.arrays[field->second] = &array;
+        block.arrays[field->second].values = &array;
     }
     if (is_glimpse_ && block.offset < range_.begin && rows != 0) {
       block.begin = range_.begin % rows;

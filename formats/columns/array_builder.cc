@@ -4,8 +4,22 @@
 
 #include "common/errors/error.h"
 #include "formats/columns/widening.h"
+#include "formats/values/short_numbers.h"
 
 namespace faro {
+namespace {
+
+bool IsPlain(Cell cell) { return cell.size != 0 && cell.kind == CellKind::kUnknown; }
+
+// Whether its values can be made from a ShortNumber.
+bool TakesShorts(const CellType& type) {
+  if (type.kind == CellKind::kDate) return type.size == sizeof(int32_t);
+  return type.size == sizeof(int64_t) && !type.is_unsigned &&
+         (type.kind == CellKind::kInteger || type.kind == CellKind::kReal ||
+          IsTimestamp(type.kind));
+}
+
+}  // namespace
 
 // NOLINTBEGIN(misc-no-recursion): types are trees.
 ArrayBuilder::ArrayBuilder(CellType cells, Layout layout, std::string column)
@@ -21,6 +35,103 @@ ArrayBuilder::ArrayBuilder(CellType cells, Layout layout, std::string column)
       children_.emplace_back(AsText(child), layout, column_);
   }
   Clear();
+}
+
+size_t ArrayBuilder::AddAll(const Cell* cells, size_t stride, size_t count) {
+  size_t bytes = 0;
+  for (size_t row = 0; row < count; ++row) bytes += cells[row * stride].size;
+  std::array<ShortNumber, raw::kBatchRecords> room;
+  const std::span numbers = std::span(room).first(count);
+  const bool parses = !is_copied_ && type_.form == CellForm::kBinary && TakesShorts(type_);
+  if (parses && HasDate(type_.kind)) ParseIsoMoments(cells, stride, numbers);
+  if (parses && !HasDate(type_.kind))
+    ParseShortNumbers(cells, stride, cells_.decimal_comma ? ',' : '.', numbers);
+
+  for (size_t row = 0; row < count; ++row) {
+    const Cell* const rest = cells + row * stride;
+    if (!IsPlain(*rest)) {
+      AddWithCare(*rest);
+      continue;
+    }
+    if (parses) {
+      row += AddShorts(rest, stride, numbers.subspan(row));
+    } else if (is_copied_ && value_size_ == 0) {
+      row += AddTexts(rest, stride, count - row, bytes);
+    } else if (is_copied_ && value_size_ == sizeof(int64_t)) {
+      row += AddValues<sizeof(int64_t)>(rest, stride, count - row);
+    } else if (is_copied_ && value_size_ == sizeof(int32_t)) {
+      row += AddValues<sizeof(int32_t)>(rest, stride, count - row);
+    }
+    if (row < count) Add(cells[row * stride]);
+  }
+  return bytes;
+}
+
+template <size_t kSize>
+size_t ArrayBuilder::AddValues(const Cell* cells, size_t stride, size_t count) {
+  char* const out = values_.Room(count * kSize);
+  size_t row = 0;
+  for (; row < count && IsPlain(*cells); ++row, cells += stride)
+    std::memcpy(out + row * kSize, cells->data, kSize);
+  values_.Extend(out + row * kSize);
+  length_ += row;
+  return row;
+}
+
+size_t ArrayBuilder::AddTexts(const Cell* cells, size_t stride, size_t count, size_t bytes) {
+  char* out = values_.Room(bytes);
+  const char* const start = values_.View().data();
+  std::array<int32_t, raw::kBatchRecords> ends;
+  size_t row = 0;
+  for (; row < count && IsPlain(*cells); ++row, cells += stride) {
+    out = raw::CopyPadded(out, cells->data, cells->size);
+    ends[row] = static_cast<int32_t>(out - start);
+  }
+  values_.Extend(out);
+  offsets_.insert(offsets_.end(), ends.begin(), ends.begin() + row);
+  length_ += row;
+  return row;
+}
+
+size_t ArrayBuilder::AddShorts(const Cell* cells, size_t stride,
+                               std::span<const ShortNumber> numbers) {
+  // `value_of` gives nothing where only the general parser is sure.
+  const auto add = [&](auto value_of) {
+    char* out = values_.Room(numbers.size() * value_size_);
+    size_t row = 0;
+    for (; row < numbers.size() && numbers[row].places != kNotShort && IsPlain(*cells);
+         ++row, cells += stride) {
+      const auto value = value_of(numbers[row], *cells);
+      if (!value) break;
+      out = detail::Store(out, *value);
+    }
+    values_.Extend(out);
+    length_ += row;
+    return row;
+  };
+  if (type_.kind == CellKind::kReal) {
+    // The quotient of two exact doubles is the nearest one. Only the text has the sign of a zero.
+    return add([](ShortNumber number, Cell cell) -> std::optional<double> {
+      if (std::abs(number.units) > int64_t{1} << 53 || (number.units == 0 && *cell.data == '-'))
+        return std::nullopt;
+      return static_cast<double>(number.units) / static_cast<double>(kPowersOfTen[number.places]);
+    });
+  }
+  if (type_.kind == CellKind::kDate) {
+    return add([](ShortNumber seconds, Cell /*cell*/) -> std::optional<int32_t> {
+      constexpr int64_t kDay = int64_t{24} * 60 * 60;
+      if (seconds.places != 0 || seconds.units % kDay != 0) return std::nullopt;
+      return static_cast<int32_t>(seconds.units / kDay);
+    });
+  }
+  const uint32_t places = type_.kind == CellKind::kInteger ? 0 : type_.places;
+  return add([places](ShortNumber number, Cell /*cell*/) -> std::optional<int64_t> {
+    int64_t value = 0;
+    if (number.places > places ||
+        __builtin_mul_overflow(number.units, kPowersOfTen[places - number.places], &value))
+      return std::nullopt;
+    return value;
+  });
 }
 
 void ArrayBuilder::AddWithCare(Cell cell) {

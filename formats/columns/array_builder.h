@@ -29,6 +29,9 @@ class ArrayBuilder {
     }
   }
 
+  // The same for up to a batch of cells that are `stride` apart, and faster. Returns their bytes.
+  size_t AddAll(const Cell* cells, size_t stride, size_t count);
+
   // These take padded bytes that are in the array's layout already.
   void AddValue(const char* value) {
     values_.Extend(raw::CopyPadded(values_.Room(value_size_), value, value_size_));
@@ -51,6 +54,12 @@ class ArrayBuilder {
   void Clear();
 
  private:
+  // Each adds cells from the front for as long as they are plain, and returns how many.
+  template <size_t kSize>
+  size_t AddValues(const Cell* cells, size_t stride, size_t count);
+  size_t AddTexts(const Cell* cells, size_t stride, size_t count, size_t bytes);
+  size_t AddShorts(const Cell* cells, size_t stride, std::span<const ShortNumber> numbers);
+
   void AddWithCare(Cell cell);
   void AddJson(const JsonValue& value);
   void AddMembers(const JsonValue& value);

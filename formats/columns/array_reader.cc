@@ -22,14 +22,6 @@ void ExpectSound(bool is_sound) {
   if (!is_sound) throw FatalError("a batch of rows is damaged", "run the job again");
 }
 
-// `cell_at` takes a row.
-void FillCells(const ArrayReader::Target& target, auto cell_at) {
-  Cell* cell = target.cells;
-  const size_t stride = target.stride;
-  for (size_t row = target.first_row, end = row + target.rows; row < end; ++row, cell += stride)
-    *cell = cell_at(row);
-}
-
 }  // namespace
 
 // NOLINTBEGIN(misc-no-recursion): types are trees.
@@ -107,33 +99,34 @@ void ArrayReader::Read(std::span<const std::string> path, CellForm form,
   if (!path.empty()) return ReadField(path, form, target);
   if (HasChildArrays(type_)) {
     raw::ByteBuilder json;
-    FillCells(target, [&](size_t row) {
+    target.Fill([&](size_t row) {
       json.Clear();
       if (!IsNull(row)) AddJson(row, json);
       return Kept(Cell::Of(json.View()), target.memory);
     });
   } else if (value_size_ != 0 && form != CellForm::kBinary) {
     std::array<char, kLongestValueText> text{};
-    FillCells(target, [&](size_t row) {
+    target.Fill([&](size_t row) {
       if (IsNull(row)) return NullCell();
       const char* const end = PrintValue(text.data(), type_, ValueAt(row).data);
       return Kept(Cell::Of({text.data(), end}), target.memory);
     });
   } else if (value_size_ != 0) {
-    FillCells(target, [values = values_.data(), size = value_size_, this](size_t row) {
-      return Cell(values + row * size, IsNull(row) ? 0 : size);
+    target.Fill([values = values_.data(), size = value_size_](size_t row) {
+      return Cell(values + row * size, size);
     });
+    ClearNulls(target);
   } else if (has_offsets_) {
     // Text as it was written has no empty values.
     const CellKind of_empty = form == CellForm::kAsWritten ? CellKind::kUnknown : CellKind::kText;
-    FillCells(target, [&](size_t row) {
-      const size_t size = Offset(row + 1) - Offset(row);
-      return IsNull(row) ? NullCell()
-                         : Cell(values_.data() + Offset(row), size,
-                                size == 0 ? of_empty : CellKind::kUnknown);
+    target.Fill([values = values_.data(), offsets = offsets_, of_empty](size_t row) {
+      const auto begin = batches::ValueAt<uint32_t>(offsets, row);
+      const uint32_t size = batches::ValueAt<uint32_t>(offsets, row + 1) - begin;
+      return Cell(values + begin, size, size == 0 ? of_empty : CellKind::kUnknown);
     });
+    ClearNulls(target);
   } else {
-    FillCells(target, [&](size_t row) { return IsNull(row) ? NullCell() : ValueAt(row); });
+    target.Fill([&](size_t row) { return IsNull(row) ? NullCell() : ValueAt(row); });
   }
   ReadOthers(target);
 }
@@ -141,7 +134,7 @@ void ArrayReader::Read(std::span<const std::string> path, CellForm form,
 void ArrayReader::ReadField(std::span<const std::string> path, CellForm form,
                             const Target& target) const {
   if (type_.form != CellForm::kBinary && type_.kind == CellKind::kStruct) {
-    FillCells(target, [&](size_t row) {
+    target.Fill([&](size_t row) {
       if (IsNull(row)) return NullCell();
       const JsonValue whole = ParseJson(ValueAt(row).View());
       const JsonValue* field = &whole;
@@ -153,22 +146,36 @@ void ArrayReader::ReadField(std::span<const std::string> path, CellForm form,
   const auto field = std::ranges::find_if(
       children_, [&](const ArrayReader& child) { return child.type_.name == path[0]; });
   if (field == children_.end() || type_.kind != CellKind::kStruct)
-    return FillCells(target, [](size_t /*row*/) { return NullCell(); });
+    return target.Fill([](size_t /*row*/) { return NullCell(); });
   field->Read(path.subspan(1), form, target);
-  for (size_t i = 0; i < target.rows; ++i) {
-    if (IsNull(target.first_row + i)) target.cells[i * target.stride] = NullCell();
-  }
+  ClearNulls(target);
 }
 // NOLINTEND(misc-no-recursion)
+
+void ArrayReader::ClearNulls(const Target& target) const {
+  if (validity_.empty()) return;
+  for (size_t i = 0; i < target.rows; ++i) {
+    Cell& cell = target.cells[i * target.stride];
+    const bool is_null = IsNull(target.RowAt(i));
+    cell.size = is_null ? 0 : cell.size;
+    cell.kind = is_null ? CellKind::kUnknown : cell.kind;
+  }
+}
 
 void ArrayReader::ReadOthers(const Target& target) const {
   constexpr size_t kHeadSize = 3 * sizeof(uint32_t);
   for (std::string_view rest = others_; !rest.empty();) {
     ExpectSound(rest.size() >= kHeadSize);
-    const size_t place = batches::ValueAt<uint32_t>(rest, 0) - target.first_row;
+    const size_t row = batches::ValueAt<uint32_t>(rest, 0);
+    size_t place = row - target.first_row;
+    if (target.chosen != nullptr) {
+      const std::span chosen(target.chosen, target.rows);
+      place = static_cast<size_t>(std::ranges::lower_bound(chosen, place) - chosen.begin());
+    }
     const auto kind = static_cast<CellKind>(batches::ValueAt<uint32_t>(rest, 1));
     const std::string_view text = rest.substr(kHeadSize, batches::ValueAt<uint32_t>(rest, 2));
-    if (place < target.rows) target.cells[place * target.stride] = {text.data(), text.size(), kind};
+    if (place < target.rows && target.RowAt(place) == row)
+      target.cells[place * target.stride] = {text.data(), text.size(), kind};
     rest.remove_prefix(kHeadSize + text.size());
   }
 }

@@ -17,11 +17,39 @@ class ArrayReader {
 
   // Where some rows' cells go: `stride` apart, with any bytes that the array lacks in `memory`.
   struct Target {
+    size_t RowAt(size_t index) const {
+      return first_row + (chosen != nullptr ? chosen[index] : index);
+    }
+
+    // `cell_at` takes a row.
+    void Fill(auto cell_at) const {
+      Cell* cell = cells;
+      const size_t step = stride;
+      const size_t first = first_row;
+      if (chosen != nullptr) {
+        for (const uint16_t row : std::span(chosen, rows))
+          Put(cell_at(first + row), std::exchange(cell, cell + step));
+        return;
+      }
+#pragma GCC unroll 2
+      for (size_t row = first, end = first + rows; row < end; ++row, cell += step)
+        Put(cell_at(row), cell);
+    }
+
     size_t first_row;
     size_t rows;
     Cell* cells;
     size_t stride;
     std::pmr::memory_resource& memory;
+    const uint16_t* chosen = nullptr;  // If the rows are not neighbours: each, after `first_row`.
+
+   private:
+    // Member by member, since a wide copy of what was just built would stall.
+    static void Put(Cell from, Cell* to) {
+      to->data = from.data;
+      to->size = from.size;
+      to->kind = from.kind;
+    }
   };
 
   // Gives the values, or those of a field that `path` names within structs. A cell is binary only
@@ -38,6 +66,7 @@ class ArrayReader {
   void AddJson(size_t row, raw::ByteBuilder& json) const;
   void AddJsonKey(size_t row, raw::ByteBuilder& json) const;
   void ReadField(std::span<const std::string> path, CellForm form, const Target& target) const;
+  void ClearNulls(const Target& target) const;
   void ReadOthers(const Target& target) const;
 
   const CellType& type_;

@@ -32,25 +32,36 @@ std::string_view BytesOf(const std::vector<T>& values) {
 }
 
 template <class T>
+  requires std::is_trivially_copyable_v<T>
+std::string_view BytesOf(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+template <class T>
 T ValueAt(std::string_view buffer, size_t index) {
   T value;
   std::memcpy(&value, buffer.data() + index * sizeof(T), sizeof(T));
   return value;
 }
 
-// `out` is empty. It gets the size of all that follows, the number of buffers, the size of each,
-// and the buffers.
+inline size_t SizeOfPacket(const Buffers& buffers) {
+  size_t size = sizeof(Word) * (2 + buffers.size());
+  for (const std::string_view buffer : buffers) size += Aligned(buffer.size());
+  return size;
+}
+
+// Writes the size of all that follows, the number of buffers, the size of each, and the buffers.
+inline char* PutPacket(char* out, const Buffers& buffers) {
+  out = detail::Store(out, Word{SizeOfPacket(buffers) - sizeof(Word)});
+  out = detail::Store(out, Word{buffers.size()});
+  for (const std::string_view buffer : buffers) out = detail::Store(out, Word{buffer.size()});
+  for (const std::string_view buffer : buffers)
+    out = std::fill_n(raw::Copy(out, buffer), Aligned(buffer.size()) - buffer.size(), '\0');
+  return out;
+}
+
 inline void AddPacket(const Buffers& buffers, raw::ByteBuilder& out) {
-  std::vector<Word> head = {sizeof(Word) * (1 + buffers.size()), buffers.size()};
-  for (const std::string_view buffer : buffers) {
-    head[0] += Aligned(buffer.size());
-    head.push_back(buffer.size());
-  }
-  out.Add(BytesOf(head));
-  for (const std::string_view buffer : buffers) {
-    if (!buffer.empty()) out.Add(buffer);
-    while (out.Size() % sizeof(Word) != 0) out.Add('\0');
-  }
+  out.Extend(PutPacket(out.Room(SizeOfPacket(buffers)), buffers));
 }
 
 // Takes what follows a packet's first word. Returns nothing if that is damaged.

@@ -34,7 +34,8 @@ class CsvRows final : public Source {
         index_(reader_, layout),
         texts_(RowsPerBatch(layout.sources.size())),
         cells_(texts_.size() * layout.sources.size()) {
-    if (layout.has_unseen_end && !range.is_sample) tail_.emplace(start, TailSize(layout.header));
+    if (layout.has_unseen_end && !range.is_sample && range.end == kEndOfFile)
+      tail_.emplace(start, TailSize(layout.header));
     reader_.SkipTo(range.begin);
   }
 

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "common/errors/stated_limits.h"
-#include "formats/objects/stored_file.h"
+#include "formats/storage/input_stream.h"
 
 namespace faro {
 namespace {
@@ -15,7 +15,8 @@ namespace {
 // Reads a file a byte at a time, in either direction.
 class ByteWindow {
  public:
-  explicit ByteWindow(const std::string& path) : file_(OpenStored(path)), size_(file_.Size()) {}
+  explicit ByteWindow(const std::string& path)
+      : file_(OpenSeekableText(path)), size_(file_.Size()) {}
 
   uint64_t Size() const { return size_; }
 

@@ -2,7 +2,6 @@
 
 #include "common/errors/record_limit.h"
 #include "common/errors/stated_limits.h"
-#include "formats/objects/stored_file.h"
 
 namespace faro {
 namespace {
@@ -14,7 +13,7 @@ constexpr size_t kExcerptSize = 200;
 // endings as one from the file's start: they can overlap, as "\n\n" does in "\n\n\n".
 uint64_t SafeStart(const FileRange& range, std::string_view ending) {
   if (range.begin == 0 || ending.empty()) return range.begin - std::min<uint64_t>(range.begin, 1);
-  const File file = OpenStored(range.path);
+  const File file = OpenSeekableText(range.path);
   std::array<char, 4096> bytes{};
   for (uint64_t end = range.begin - std::min<uint64_t>(range.begin, ending.size()); end != 0;) {
     const uint64_t start = end - std::min<uint64_t>(end, bytes.size());
@@ -96,7 +95,7 @@ void LineReader::RefuseUnfinished() {
   const uint64_t start = StartOfUnfinished();
   raw::Records rest;
   while (rest.empty() && !lines_.HasEnded() &&
-         StartOfUnfinished() - start <= MaxRecordSize(kMostUsefulMemory)) {
+         StartOfUnfinished() - start <= MaxRecordSize(kMemoryForLargestRecord)) {
     lines_.DropUnfinished();
     Fill();
     rest = lines_.Next();
@@ -119,7 +118,7 @@ LocatedLine LocateLine(const std::string& path, uint64_t offset) noexcept {
     if (found.number == 1 && start.starts_with(kUtf8Bom)) start.erase(0, kUtf8Bom.size());
   };
   try {
-    InputStream stream(path, 0, kMostUsefulMemory);
+    InputStream stream(path, 0, kMemoryForLargestRecord);
     for (LineSplitter lines(0); !lines.HasEnded(); lines.DropUnfinished()) {
       lines.Add(stream.Read(lines.Room()));
       for (raw::Records batch; !(batch = lines.Next()).empty();) {

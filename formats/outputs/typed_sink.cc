@@ -73,14 +73,8 @@ void ArraySink::Begin(const TableStyle& style) {
 
 void ArraySink::PutRows(const raw::Rows& rows) {
   size_t bytes = 0;
-  for (size_t column = 0; column < rows.width; ++column) {
-    ArrayBuilder& array = arrays_[column];
-    const Cell* cell = rows.cells + column;
-    for (size_t row = 0; row < rows.count; ++row, cell += rows.width) {
-      array.Add(*cell);
-      bytes += cell->size;
-    }
-  }
+  for (size_t column = 0; column < rows.width; ++column)
+    bytes += arrays_[column].AddAll(rows.cells + column, rows.width, rows.count);
   held_ += bytes + sizeof(uint32_t) * rows.count * rows.width;
   // Each array of a batch costs some time, so a wide table has larger ones.
   if (held_ >= std::clamp<size_t>(rows.width * kKiB, 256 * kKiB, Style().memory / 32 + 256 * kKiB))

@@ -15,25 +15,33 @@ using protocol::Code;
 class ParquetRows final : public ArrayRows {
  public:
   ParquetRows(const RowRange& range, const Layout& layout, uint64_t memory)
-      : ArrayRows(layout.fields, range.end), layout_(layout) {
+      : ArrayRows(layout.fields, range), layout_(layout) {
     protocol::Reading reading{StoredVersion(range.path), memory, range.begin,
                               IsInBlock(range.end) ? StoredOffsetOf(range.end) + 1 : range.end,
                               range.is_sample && IsGlimpse(range)};
-    if (!range.block_tests.empty() && !reading.is_glimpse)
-      reading.skipped = GroupsThatFail(range.block_tests, reading);
+    if (!range.tests.empty() && !reading.is_glimpse)
+      reading.skipped = GroupsThatFail(range.tests, reading);
     std::set<uint32_t> columns(layout.sources.begin(), layout.sources.end());
     columns.erase(UINT32_MAX);
     columns_ = reading.columns = {columns.begin(), columns.end()};
     types_ = raw::Decode<std::vector<CellType>>(link_.Call(Code::kRead, raw::Encode(reading)));
+    read_.resize(types_.size());
   }
 
  private:
-  std::vector<uint32_t> GroupsThatFail(std::vector<BlockTest> tests, protocol::Reading reading) {
-    std::erase_if(tests, [this](const BlockTest& test) {
+  struct ReadColumn {
+    std::optional<ArrayReader> values;
+    std::optional<ArrayReader> dictionary;
+    raw::ByteBuilder dictionary_packet;  // A copy, since it outlasts the batch that brought it.
+    Array array;
+  };
+
+  std::vector<uint32_t> GroupsThatFail(std::vector<RowTest> tests, protocol::Reading reading) {
+    std::erase_if(tests, [this](const RowTest& test) {
       return layout_.sources[test.source] == UINT32_MAX ||
              !layout_.fields[test.source].path.empty();
     });
-    for (const BlockTest& test : tests) reading.columns.push_back(layout_.sources[test.source]);
+    for (const RowTest& test : tests) reading.columns.push_back(layout_.sources[test.source]);
     std::set<uint32_t> groups;
     std::pmr::monotonic_buffer_resource memory;
     for (auto& [group, column, type, packet] : raw::Decode<std::vector<protocol::Bounds>>(
@@ -42,12 +50,35 @@ class ParquetRows final : public ArrayRows {
       const batches::Buffers all = batches::BuffersIn(packet);
       std::span<const std::string_view> buffers(all);
       std::array<Cell, 2> bounds;
-      const BlockTest& test = tests.at(column);
+      const RowTest& test = tests.at(column);
       ArrayReader(type, bounds.size(), buffers)
           .Read({}, layout_.fields[test.source].form, {0, bounds.size(), bounds.data(), 1, memory});
-      if (!test.may_pass(bounds[0], bounds[1])) groups.insert(group);
+      if (!test.may_pass_between(bounds[0], bounds[1])) groups.insert(group);
     }
     return {groups.begin(), groups.end()};
+  }
+
+  // Takes a column's buffers off the front.
+  static void Take(const CellType& type, std::span<const std::string_view>& buffers,
+                   ReadColumn& column) {
+    const size_t length = detail::Load<protocol::ColumnHeader>(buffers[0].data()).array_length;
+    const std::string_view codes = buffers[1];
+    buffers = buffers.subspan(2);
+    if (codes.empty()) {
+      column.array = {&column.values.emplace(type, length, buffers)};
+      return;
+    }
+    if (length != 0) {
+      column.dictionary_packet.Clear();
+      batches::AddPacket({buffers.begin(), buffers.begin() + batches::kBuffersOfArray},
+                         column.dictionary_packet);
+      const batches::Buffers copies = batches::BuffersIn(column.dictionary_packet.View());
+      std::span<const std::string_view> own(copies);
+      column.dictionary.emplace(type, length, own);
+    }
+    buffers = buffers.subspan(batches::kBuffersOfArray);
+    column.array = {&column.dictionary.value(), reinterpret_cast<const uint32_t*>(codes.data()),
+                    length};
   }
 
   bool Fetch(Block& block) override {
@@ -56,14 +87,12 @@ class ParquetRows final : public ArrayRows {
     const batches::Buffers all = batches::BuffersIn(reply);
     const auto header = detail::Load<protocol::BatchHeader>(all.at(0).data());
     std::span<const std::string_view> buffers = std::span(all).subspan(1);
-    arrays_.clear();
-    arrays_.reserve(types_.size());
-    for (const CellType& type : types_) arrays_.emplace_back(type, header.rows, buffers);
+    for (size_t i = 0; i < types_.size(); ++i) Take(types_[i], buffers, read_[i]);
     block = {header.group_offset, header.first_row, 0, header.rows};
     for (const uint32_t source : layout_.sources) {
       const auto read =
           static_cast<size_t>(std::ranges::lower_bound(columns_, source) - columns_.begin());
-      block.arrays.push_back(read < arrays_.size() ? &arrays_[read] : nullptr);
+      block.arrays.push_back(read < read_.size() ? read_[read].array : Array());
     }
     return true;
   }
@@ -72,7 +101,7 @@ class ParquetRows final : public ArrayRows {
   const Layout& layout_;
   std::vector<uint32_t> columns_;  // Those that are read, each once and in order.
   std::vector<CellType> types_;
-  std::vector<ArrayReader> arrays_;
+  std::vector<ReadColumn> read_;
 };
 
 class ParquetSink final : public ArraySink {
@@ -90,9 +119,7 @@ class ParquetSink final : public ArraySink {
     const std::vector<batches::Word> count = {rows};
     batches::Buffers batch = {batches::BytesOf(count)};
     batch.insert(batch.end(), buffers.begin(), buffers.end());
-    packet_.Clear();
-    batches::AddPacket(batch, packet_);
-    out_.Write(link_->Call(Code::kMore, packet_.View()));
+    out_.Write(link_->Call(Code::kMore, link_->Pack(batch)));
   }
 
   void EndArrays() override {
@@ -102,7 +129,6 @@ class ParquetSink final : public ArraySink {
 
   ByteSink& out_;
   std::optional<ArrowLink> link_;
-  raw::ByteBuilder packet_;
 };
 
 std::optional<Shape> DetectParquet(const TableFile& file, const TableOptions& options,
@@ -115,30 +141,54 @@ std::optional<Shape> DetectParquet(const TableFile& file, const TableOptions& op
   return shape;
 }
 
-void JoinParquet(const std::vector<fs::path>& parts, const fs::path& file,
-                 const Checkpoint& checkpoint) {
-  ArrowLink().Call(Code::kJoin, raw::Encode(protocol::Joining{{parts.begin(), parts.end()}, file}),
-                   checkpoint);
-  ArrowLink::EndIdle();
-}
+// A file is "PAR1", its row groups, its metadata, the size of that, and "PAR1" again.
+class ParquetJoiner final : public PartJoiner {
+ public:
+  ParquetJoiner() { ArrowLink::StartAhead(); }
+  ~ParquetJoiner() override { ArrowLink::EndIdle(); }
+
+  Range Take(const File& part) override {
+    constexpr uint64_t kMagicSize = 4;
+    uint32_t size = 0;
+    const uint64_t size_at = part.Size() - kMagicSize - sizeof size;
+    if (part.Size() < 3 * kMagicSize ||
+        part.ReadAt(size_at, {reinterpret_cast<char*>(&size), sizeof size}) != sizeof size ||
+        size > size_at - kMagicSize)
+      throw FatalError(part.Path().string() + " is damaged", "run the job again");
+    const Range groups{parts_.empty() ? 0 : kMagicSize, size_at - size};
+    parts_.push_back({std::string(size, '\0'), static_cast<int64_t>(size_ - groups.begin)});
+    part.ReadAt(groups.end, parts_.back().metadata);
+    size_ += groups.end - groups.begin;
+    return groups;
+  }
+
+  std::string Footer(const Checkpoint& checkpoint) override {
+    return std::string(ArrowLink().Call(Code::kFooter, raw::Encode(parts_), checkpoint));
+  }
+
+ private:
+  protocol::JoinedParts parts_;
+  uint64_t size_ = 0;
+};
 
 }  // namespace
 
 TableFormat ParquetFormat() {
-  return {.name = "parquet",
-          .container = Container::kParquet,
-          .as_text = "csv",
-          .keeps_types = true,
-          .detect = DetectParquet,
-          .read = [](const RowRange& range, const Layout& layout,
-                     uint64_t memory) -> std::unique_ptr<Source> {
-            return std::make_unique<ParquetRows>(range, layout, memory);
-          },
-          .write = [](ByteSink& out, const TableStyle& style, bool /*opens_file*/,
-                      const std::string& /*scratch_folder*/) -> std::unique_ptr<Sink> {
-            return std::make_unique<ParquetSink>(out, style);
-          },
-          .join = JoinParquet};
+  return {
+      .name = "parquet",
+      .container = Container::kParquet,
+      .as_text = "csv",
+      .keeps_types = true,
+      .detect = DetectParquet,
+      .read = [](const RowRange& range, const Layout& layout,
+                 uint64_t memory) -> std::unique_ptr<Source> {
+        return std::make_unique<ParquetRows>(range, layout, memory);
+      },
+      .write = [](ByteSink& out, const TableStyle& style, bool /*opens_file*/,
+                  const std::string& /*scratch_folder*/) -> std::unique_ptr<Sink> {
+        return std::make_unique<ParquetSink>(out, style);
+      },
+      .join = []() -> std::unique_ptr<PartJoiner> { return std::make_unique<ParquetJoiner>(); }};
 }
 
 }  // namespace faro

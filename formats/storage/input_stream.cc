@@ -29,6 +29,40 @@ Codec CodecOfText(const File& file) {
           name));
 }
 
+std::pair<std::string, std::shared_ptr<const SeekIndex>> indexed_file;
+
+std::shared_ptr<const SeekIndex> SeekIndexOf(const std::string& path) {
+  return indexed_file.first == path ? indexed_file.second : nullptr;
+}
+
+// It keeps its place, so reading on is cheap.
+class IndexedText final : public File::Remote {
+ public:
+  IndexedText(std::string path, std::shared_ptr<const SeekIndex> index)
+      : path_(std::move(path)), index_(std::move(index)) {}
+
+  size_t ReadAt(uint64_t offset, std::span<char> buffer) override {
+    if (offset >= Size()) return 0;
+    // The reader of the same range refuses a window that is too large.
+    if (!stream_ || offset != next_offset_)
+      stream_.emplace(path_, offset, kMemoryForLargestRecord, Expected::kText);
+    size_t done = 0;
+    for (size_t got = 1; got != 0 && done < buffer.size(); done += got)
+      got = stream_->Read(buffer.subspan(done));
+    next_offset_ = offset + done;
+    return done;
+  }
+
+  uint64_t Size() const override { return index_->text_size; }
+  std::string Version() const override { return OpenStored(path_).Version(); }
+
+ private:
+  std::string path_;
+  std::shared_ptr<const SeekIndex> index_;
+  std::optional<InputStream> stream_;
+  uint64_t next_offset_ = 0;
+};
+
 }  // namespace
 
 // Few records are near their limit, so the half of the budget that is kept for them is free. zstd's
@@ -42,14 +76,30 @@ Error WindowError(const fs::path& path, const WindowTooLarge& window) {
                   std::bit_ceil(2 * window.needed) / kMiB));
 }
 
+void UseSeekIndex(std::string path, std::shared_ptr<const SeekIndex> index) {
+  indexed_file = {std::move(path), std::move(index)};
+}
+
+File OpenSeekableText(const std::string& path) {
+  auto index = SeekIndexOf(path);
+  return index ? File(path, std::make_unique<IndexedText>(path, std::move(index)))
+               : OpenStored(path);
+}
+
 InputStream::InputStream(const fs::path& path, uint64_t offset, uint64_t memory, Expected expected)
     : file_(OpenStored(path)),
       expected_(expected),
       codec_(CodecOfText(file_)),
+      index_(SeekIndexOf(path)),
       decompressor_(Decompressor::For(codec_, WindowLimit(memory))),
       stored_offset_(codec_ != Codec::kNone ? 0 : offset),
       stored_(decompressor_ ? kStoredChunk : 0) {
   if (codec_ == Codec::kZip) zip_.emplace(file_);
+  if (index_) {
+    const SeekIndex::Unit& unit = index_->units[next_unit_ = index_->UnitOf(offset)];
+    stored_offset_ = unit.first_bit / 8;
+    produced_ = unit.text_offset;
+  }
   std::vector<char> passed(codec_ != Codec::kNone ? std::min<uint64_t>(offset, kStoredChunk) : 0);
   while (!passed.empty() && produced_ < offset &&
          Read(std::span(passed).first(std::min<uint64_t>(passed.size(), offset - produced_))) !=
@@ -64,7 +114,8 @@ size_t InputStream::Read(std::span<char> buffer) {
     stored_offset_ += got;
     return got;
   }
-  if (!ahead_ && produced_ >= kLeastToReadAhead) {
+  // With an index, other tasks have the other cores.
+  if (!ahead_ && !index_ && produced_ >= kLeastToReadAhead) {
     ahead_ = std::make_unique<ReadAhead>(
         [this](std::span<char> chunk) { return ReadCompressed(chunk); });
   }
@@ -79,12 +130,21 @@ size_t InputStream::ReadCompressed(std::span<char> buffer) {
   return got;
 }
 
+std::span<char> InputStream::ReadStored() {
+  if (!index_ || codec_ != Codec::kBzip2) {
+    const size_t got = file_.ReadAt(stored_offset_, stored_);
+    stored_offset_ += got;
+    return std::span(stored_).first(got);
+  }
+  if (next_unit_ == index_->units.size()) return {};
+  const SeekIndex::Unit& block = index_->units[next_unit_++];
+  stored_offset_ = block.end_bit / 8;
+  return stored_ = Bzip2StreamOf(file_, block);
+}
+
 void InputStream::Pump(std::span<char>& room) {
   while (!room.empty() && !fault_) {
-    if (unread_.empty()) {
-      unread_ = std::span(stored_).first(file_.ReadAt(stored_offset_, stored_));
-      stored_offset_ += unread_.size();
-    }
+    if (unread_.empty()) unread_ = ReadStored();
     const bool at_end = unread_.empty();
     if (between_members_) {
       if (at_end) break;

@@ -55,12 +55,19 @@ class DerivedRows final : public Source {
     cells_.resize(rows.count * rows.width);
     SourceBatch batch{{texts_.data(), cells_.data(), 0, rows.width}};
     batch.doubts = std::exchange(unread_.doubts, {});
+    batch.filtered = std::exchange(unread_.filtered, 0);
     size_t row = 0;
     try {
-      for (const uint8_t may_pass : deriver_.MayPass(rows)) {
-        if (may_pass != 0) Derive(rows.texts[row], rows[row], batch);
-        batch.filtered += may_pass != 0 ? 0 : 1;
-        ++row;
+      if (const auto passed = deriver_.DeriveAll(rows, texts_.data(), cells_.data())) {
+        batch.rows.count = *passed;
+        batch.filtered += (row = rows.count) - *passed;
+      }
+      for (; row < rows.count; ++row) {
+        if (deriver_.MayPass(row)) {
+          Derive(rows.texts[row], rows[row], batch);
+        } else {
+          ++batch.filtered;
+        }
       }
       batch.then = std::exchange(unread_.then, std::nullopt);
       rows.count = 0;
@@ -101,7 +108,8 @@ class DerivedRows final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> OpenDerivedRows(RowRange range, const Layout& layout,
-                                        const std::vector<ChosenColumn>& columns, uint64_t memory) {
+                                        const std::vector<ChosenColumn>& columns, uint64_t memory,
+                                        std::span<const TypeGuess> guesses) {
   const std::vector<PartitionColumn> folders = PartitionColumnsOf(range.path);
   size_t source = 0;
   for (const ChosenColumn& chosen : columns) {
@@ -109,12 +117,15 @@ std::unique_ptr<Source> OpenDerivedRows(RowRange range, const Layout& layout,
                                           &std::pair<uint32_t, std::string>::first);
     const bool is_folder = folder != layout.folder_cells.end();
     source += is_folder ? 0 : 1;
-    if (!Derivation::Filters(chosen)) continue;
+    if (!Derivation::Filters(chosen) || !guesses.empty()) continue;
     const auto filter = std::make_shared<Derivation>(chosen);
     if (!is_folder) {
-      range.block_tests.push_back({source - 1, [filter](Cell least, Cell most) {
-                                     return filter->MayPassBetween(least, most);
-                                   }});
+      range.tests.push_back(
+          {source - 1,
+           [filter](Cell least, Cell most) { return filter->MayPassBetween(least, most); },
+           [filter](const Cell* cells, std::span<uint8_t> may_pass) {
+             filter->RuleOut(cells, 1, may_pass);
+           }});
       continue;
     }
     raw::ByteBuilder value;
@@ -124,6 +135,7 @@ std::unique_ptr<Source> OpenDerivedRows(RowRange range, const Layout& layout,
   std::unique_ptr<Source> rows = FindTableFormat(layout.format)->read(range, layout, memory);
   if (!layout.folder_cells.empty())
     rows = std::make_unique<WithPartitionCells>(std::move(rows), range.path, layout);
+  if (!guesses.empty()) rows = CheckGuesses(std::move(rows), guesses);
   RowDeriver deriver(columns);
   if (deriver.IsIdle()) return rows;
   return std::make_unique<DerivedRows>(std::move(rows), range.path, std::move(deriver));

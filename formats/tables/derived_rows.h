@@ -2,13 +2,14 @@
 #pragma once
 
 #include "formats/table_format.h"
-#include "formats/values/row_deriver.h"
+#include "formats/tables/type_guess.h"
 
 namespace faro {
 
-// The rows of a range that pass the tests. It reads no file or block that it can tell has none. The
-// layout and the columns outlive the source.
+// The rows of a range that pass the tests. Unless there are guesses to check, it reads no file or
+// block that it can tell has none. The layout, the columns and the guesses outlive the source.
 std::unique_ptr<Source> OpenDerivedRows(RowRange range, const Layout& layout,
-                                        const std::vector<ChosenColumn>& columns, uint64_t memory);
+                                        const std::vector<ChosenColumn>& columns, uint64_t memory,
+                                        std::span<const TypeGuess> guesses = {});
 
 }  // namespace faro

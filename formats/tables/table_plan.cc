@@ -16,7 +16,8 @@ std::unique_ptr<Source> OpenRows(const TablePlan& plan, size_t file, const FileR
 
   const FileRange rows{range.path, range.begin, std::min(range.end, end_of_rows)};
   return OpenDerivedRows({rows, *first_row, is_sample}, plan.layouts[layout_number],
-                         plan.tables[*table], memory);
+                         plan.tables[*table], memory,
+                         *table == 0 && !is_sample ? plan.guesses : std::span<const TypeGuess>());
 }
 
 std::string RowAsText(const TablePlan& plan, size_t file, std::span<const Cell> row) {

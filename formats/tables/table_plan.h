@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/table_format.h"
-#include "formats/values/row_deriver.h"
+#include "formats/tables/type_guess.h"
 
 namespace faro {
 
@@ -15,6 +15,7 @@ struct TablePlan {
   };
 
   std::vector<std::vector<ChosenColumn>> tables;
+  std::vector<TypeGuess> guesses;  // Of the first table.
   std::vector<Layout> layouts;
   std::vector<File> files;  // In input order. Empty if the job reads no table.
 };

@@ -104,7 +104,9 @@ std::vector<raw::Column> TablePlanner::Infer(uint32_t number,
   if (table.Files().empty()) return {};
   table.CheckHeader();
   InferReadings(table, opened.options, chosen, opened.findings);
-  InferValueTypes(table, opened.options, chosen, opened.findings);
+  const bool may_guess = opened.choice.may_guess_types && number == 0;
+  InferValueTypes(table, opened.options, chosen, opened.findings,
+                  may_guess ? &plan_.guesses : nullptr);
   std::vector<raw::Column> columns;
   for (ChosenColumn& settled : chosen) {
     if (settled.column.type == ColumnType::kDate)
@@ -128,9 +130,21 @@ std::vector<raw::Column> TablePlanner::Choose(uint32_t number,
     std::ignore = Derivation(chosen.back());
     settled[i] = AsDerived(chosen.back());
   }
+  if (number == 0) PlaceGuesses(requests);
   for (const Table::File& file : opened.table.Files())
     AddFile(file, opened.table.LayoutOf(file, chosen, whole));
   return settled;
+}
+
+// The type of a column that is not read decides nothing.
+void TablePlanner::PlaceGuesses(const std::vector<raw::ColumnRequest>& chosen) {
+  for (TypeGuess& guess : std::exchange(plan_.guesses, {})) {
+    const auto found =
+        std::ranges::find(chosen, guess.guessed.request.index, &raw::ColumnRequest::index);
+    if (found == chosen.end()) continue;
+    guess.guessed.column.cell = static_cast<uint32_t>(found - chosen.begin());
+    plan_.guesses.push_back(std::move(guess));
+  }
 }
 
 void TablePlanner::AddFile(const Table::File& file, const Layout& layout) {

@@ -42,6 +42,7 @@ class TablePlanner {
   raw::OutputOptions LikeInput(const Opened& opened) const;
   raw::TableInfo InfoOf(uint32_t number) const;
   std::string NoteOn(const Opened& opened) const;
+  void PlaceGuesses(const std::vector<raw::ColumnRequest>& chosen);
   void AddFile(const Table::File& file, const Layout& layout);
 
   std::vector<TableFile> files_;

@@ -14,11 +14,8 @@ bool IsCode(std::string_view number) {
 }
 
 CellKind KindOfIsoTime(std::string_view padded) {
-  constexpr size_t kDateSize = 10;
-  if (ShortNumber seconds; !IsoMomentParser()(padded, seconds)) return CellKind::kText;
-  if (padded.size() == kDateSize) return CellKind::kDate;
-  return padded.find_first_of("Z+-", kDateSize) != std::string_view::npos ? CellKind::kZonedTime
-                                                                          : CellKind::kTime;
+  ShortNumber seconds;
+  return IsoMomentParser()(padded, seconds) ? KindOfMoment(padded) : CellKind::kText;
 }
 
 // Text, if it is not plain.

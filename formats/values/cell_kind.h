@@ -18,4 +18,15 @@ namespace faro {
 // Throws as CellReader::Read does.
 CellKind KindOfCell(CellReader& reader, const Column& column, Cell cell, bool only_plain);
 
+// Of a text that IsoMomentParser accepts.
+inline CellKind KindOfMoment(std::string_view text) {
+  constexpr size_t kDateSize = 10;
+  if (text.size() == kDateSize) return CellKind::kDate;
+  const auto starts_zone = [](char byte) { return byte == 'Z' || byte == '+' || byte == '-'; };
+  return std::ranges::any_of(text.substr(std::max(kDateSize, text.size() - sizeof "+01:00")),
+                             starts_zone)
+             ? CellKind::kZonedTime
+             : CellKind::kTime;
+}
+
 }  // namespace faro

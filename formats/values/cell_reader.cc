@@ -66,6 +66,19 @@ std::string DescribeMisfit(const Column& column, std::string_view text) {
 
 }  // namespace
 
+void ReadShorts(const Column& column, const Cell* cells, size_t stride,
+                std::span<ShortNumber> numbers) {
+  if (!HasFastPath(column)) {
+    std::ranges::fill(numbers, ShortNumber{0, kNotShort});
+  } else if (IsBinary(column)) {
+    ReadShortBinaries(column.cell_type, cells, stride, numbers);
+  } else if (column.type == ColumnType::kDate) {
+    ParseIsoMoments(cells, stride, numbers);
+  } else {
+    ParseShortNumbers(cells, stride, SureMark(column), numbers);
+  }
+}
+
 bool IsMissing(const Column& column, Cell cell) {
   if (cell.IsNull() || IsReadAsText(column.type)) return cell.IsNull();
   if (IsBinary(column)) {

@@ -66,6 +66,10 @@ inline bool ReadShort(const Column& column, std::string_view padded, ShortNumber
                                           : ParseShortNumber(padded, SureMark(column), number);
 }
 
+// The same for cells that are `stride` apart. Where it cannot tell, the places are kNotShort.
+void ReadShorts(const Column& column, const Cell* cells, size_t stride,
+                std::span<ShortNumber> numbers);
+
 bool IsMissing(const Column& column, Cell cell);
 
 // The sort key of a text, ascending. It needs twice the text's size, and four bytes.

@@ -4,6 +4,10 @@
 #include <re2/re2.h>
 #include <simdjson.h>
 
+#include <cfloat>
+#include <charconv>
+#include <cmath>
+
 #include "common/errors/error.h"
 
 namespace faro {
@@ -11,6 +15,13 @@ namespace faro {
 using Operator = raw::CellTest::Operator;
 
 namespace {
+
+constexpr int kUnsure = 2;
+
+template <class T>
+int OrderOf(T a, T b) {
+  return static_cast<int>(a > b) - static_cast<int>(a < b);
+}
 
 // RE2 matches no byte that is not UTF-8, so in such a cell each byte is a character of Latin-1.
 bool HasMatch(std::string_view cell, const RE2& pattern) {
@@ -74,6 +85,11 @@ void Condition::ReadValue() {
       !readings.first || (prefers_second && readings.second) ? readings.second : readings.first;
   const Number number = chosen.value_or(Number());
   value_key_.Extend(EncodeNumber(value_key_.Room(EncodedSize(number)), number));
+  if (!is_date && number.digits.size() <= DBL_DIG && std::abs(number.exponent) < 100) {
+    const std::string text =
+        fmt::format("{}0{}e{}", number.negative ? "-" : "", number.digits, number.exponent);
+    std::from_chars(text.data(), text.data() + text.size(), real_.emplace());
+  }
   if (!is_date || zone_.empty() || reader.Notes().has_zone || !reader.Notes().has_day) return;
   std::string digits;
   const Number instant = FromLocalTime(number, zone_, digits);
@@ -118,30 +134,57 @@ bool Condition::Accepts(int order) const {
   return (order < 0) == (test_.op == kLess || test_.op == kAtMost);
 }
 
-void Condition::RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_hold) const {
-  if (pattern_ || test_.value.empty()) return;
-  const std::array<uint8_t, 3> accepts = {Accepts(-1), Accepts(0), Accepts(1)};
-  if (column_.type == ColumnType::kText && test_.op == Operator::kEqual) {
-    const std::string_view value = text_.View();
-    for (uint8_t& flag : may_hold) {
-      flag &= static_cast<uint8_t>(cells->size == value.size() &&
-                                   raw::EqualPadded(cells->View(), value));
-      cells += stride;
+bool Condition::RuleOutBy(const Cell* cells, size_t stride, std::span<uint8_t> may_hold,
+                          auto order_of) const {
+  constexpr int kOfNull = 3;
+  const std::array<uint8_t, 5> accepts = {Accepts(-1), Accepts(0), Accepts(1), 1,
+                                          test_.op == Operator::kUnequal};
+  int unsure = 0;
+  for (size_t row = 0; row < may_hold.size(); ++row, cells += stride) {
+    const int order = cells->IsNull() ? kOfNull : order_of(row, *cells);
+    may_hold[row] &= accepts[static_cast<size_t>(order + 1)];
+    unsure |= static_cast<int>(order == kUnsure) & may_hold[row];
+  }
+  return unsure == 0;
+}
+
+bool Condition::RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_hold) const {
+  const auto by = [&](auto order_of) { return RuleOutBy(cells, stride, may_hold, order_of); };
+  if (pattern_) {
+    for (size_t row = 0; row < may_hold.size(); ++row) {
+      may_hold[row] = may_hold[row] != 0 && HasMatch(cells[row * stride].View(), *pattern_) ==
+                                                (test_.op == Operator::kMatches);
     }
-    return;
+    return true;
   }
-  const bool is_short = column_.type == ColumnType::kNumber || (IsBinary(column_) && zone_.empty());
-  if (!is_short || !HasFastPath(column_) || value_key_.Size() != sizeof(uint64_t)) return;
-  std::array<ShortNumber, raw::kBatchRecords> room;
-  const std::span numbers = std::span(room).first(may_hold.size());
-  IsBinary(column_) ? ReadShortBinaries(column_.cell_type, cells, stride, numbers)
-                    : ParseShortNumbers(cells, stride, SureMark(column_), numbers);
-  const uint64_t value = raw::Prefix(value_key_.View().data(), sizeof value);
-  for (size_t row = 0; row < numbers.size(); ++row) {
-    if (numbers[row].places == kNotShort || !FitsKeyWord(numbers[row])) continue;
-    const uint64_t word = KeyWord(numbers[row]);
-    may_hold[row] &= accepts[(word >= value ? 1U : 0U) + (word > value ? 1U : 0U)];
+  if (test_.value.empty()) return false;
+  if (const std::string_view value = text_.View(); column_.type == ColumnType::kText) {
+    if (test_.op >= Operator::kLess)
+      return by([=](size_t /*row*/, Cell cell) {
+        return OrderOf(raw::ComparePadded(cell.View(), value), 0);
+      });
+    return by([=](size_t /*row*/, Cell cell) {
+      return static_cast<int>(!raw::EqualPadded(value, cell.View()));
+    });
   }
+  const CellType& type = column_.cell_type;
+  if (real_ && IsBinary(column_) && type.kind == CellKind::kReal &&
+      ValueSize(type) == sizeof(double)) {
+    return by([value = *real_](size_t /*row*/, Cell cell) {
+      const auto real = detail::Load<double>(cell.data);
+      return std::isfinite(real) ? OrderOf(real, value) : kUnsure;
+    });
+  }
+  if (IsReadAsText(column_.type) || (column_.type == ColumnType::kDate && !zone_.empty()) ||
+      value_key_.Size() != sizeof(uint64_t))
+    return false;
+  std::array<ShortNumber, raw::kBatchRecords> numbers;
+  ReadShorts(column_, cells, stride, std::span(numbers).first(may_hold.size()));
+  return by([&, value = raw::Prefix(value_key_.View().data(), sizeof(uint64_t))](size_t row,
+                                                                                 Cell /*cell*/) {
+    const bool is_word = numbers[row].places != kNotShort && FitsKeyWord(numbers[row]);
+    return is_word ? OrderOf(KeyWord(numbers[row]), value) : kUnsure;
+  });
 }
 
 bool Condition::MayHoldBetween(Cell least, Cell most) try {

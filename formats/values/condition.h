@@ -22,8 +22,8 @@ class Condition {
   bool Holds(Cell cell, CellReader& reader);
 
   // The fast path, for cells that are `stride` apart: clears the flags of those for which it surely
-  // does not hold.
-  void RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_hold) const;
+  // does not hold. Returns whether it surely holds for all the others.
+  bool RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_hold) const;
 
   // Whether it could hold in a block of rows with these bounds, which are in the column's order.
   bool MayHoldBetween(Cell least, Cell most);
@@ -34,6 +34,9 @@ class Condition {
   // As the cell compares with the value, or nothing if it is missing.
   std::optional<int> Compare(Cell cell, CellReader& reader);
   bool Equals(Cell cell, CellReader& reader);
+  // `order_of(row, cell)` gives what Compare does for a cell that is not null, or else kUnsure.
+  bool RuleOutBy(const Cell* cells, size_t stride, std::span<uint8_t> may_hold,
+                 auto order_of) const;
 
   raw::CellTest test_;
   Column column_;
@@ -41,6 +44,7 @@ class Condition {
   std::string zone_;
   raw::ByteBuilder text_;  // The value, padded, if it is compared as text.
   raw::ByteBuilder value_key_;
+  std::optional<double> real_;  // The value, if a double has just its digits.
   // For cells with a time, if the value has none and `zone_` is set.
   raw::ByteBuilder instant_key_;
   raw::ByteBuilder key_;

@@ -141,9 +141,33 @@ std::string_view Derivation::BucketOf(std::string_view cell, CellReader& reader)
              : bucket_->OfDate(seconds);
 }
 
-void Derivation::RuleOut(const raw::Rows& rows, std::span<uint8_t> may_pass) const {
-  if (condition_ && Filters(chosen_) && !prints_ && !bucket_ && chosen_.column.nulls.empty())
-    condition_->RuleOut(rows.cells + Place(), rows.width, may_pass);
+bool Derivation::RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_pass) const {
+  return condition_ && !prints_ && !bucket_ && chosen_.column.nulls.empty() &&
+         condition_->RuleOut(cells, stride, may_pass) &&
+         chosen_.request.form == raw::ColumnRequest::Form::kText;
+}
+
+bool Derivation::ApplyToAll(Cell* cells, size_t stride, size_t count, CellReader& reader) {
+  const raw::Column& column = chosen_.column;
+  if (condition_ || chosen_.request.form != raw::ColumnRequest::Form::kText) return false;
+  if (!bucket_) {
+    for (size_t row = 0; row < count; ++row) Apply(cells[row * stride], row, reader);
+    return true;
+  }
+  if (prints_ || !column.nulls.empty() || bucket_->HasZone()) return false;
+  std::array<ShortNumber, raw::kBatchRecords> times;
+  ReadShorts(column, cells, stride, std::span(times).first(count));
+  char* room = rooms_.Data();
+  for (size_t row = 0; row < count; ++row, cells += stride) {
+    if (cells->IsNull()) continue;
+    if (times[row].places == kNotShort ||
+        (IsBinary(column) && IsInfiniteTime(column.cell_type, cells->data)))
+      return false;
+    const std::string_view text = bucket_->Of(WholeSeconds(times[row]));
+    *cells = {room, text.size()};
+    room = raw::Copy(room, text);
+  }
+  return true;
 }
 
 bool Derivation::MayPass(Cell cell) try {
@@ -170,6 +194,39 @@ RowDeriver::RowDeriver(const std::vector<ChosenColumn>& columns) {
         derivations_.emplace_back(chosen);
     }
   }
+}
+
+std::optional<size_t> RowDeriver::DeriveAll(const raw::Rows& rows, raw::Record* texts,
+                                            Cell* cells) {
+  const std::span flags = std::span(may_pass_).first(rows.count);
+  std::ranges::fill(flags, 1);
+  bool is_sure = true;
+  for (const Derivation& derivation : derivations_) {
+    if (derivation.Filters())
+      is_sure &= derivation.RuleOut(rows.cells + derivation.Place(), rows.width, flags);
+  }
+  if (!is_sure) return std::nullopt;
+
+  size_t count = 0;
+  if (std::ranges::find(flags, 0) == flags.end()) {
+    count = rows.count;
+    std::copy_n(rows.texts, count, texts);
+    std::copy_n(rows.cells, count * rows.width, cells);
+  } else {
+    std::array<uint16_t, raw::kBatchRecords> passing;
+    for (size_t row = 0; row < rows.count; count += flags[row++])
+      passing[count] = static_cast<uint16_t>(row);
+    for (size_t i = 0; i < count; ++i) texts[i] = rows.texts[passing[i]];
+    for (size_t column = 0; column < rows.width; ++column) {
+      for (size_t i = 0; i < count; ++i) cells[i * rows.width + column] = rows[passing[i]][column];
+    }
+  }
+  for (Derivation& derivation : derivations_) {
+    if (!derivation.Filters() &&
+        !derivation.ApplyToAll(cells + derivation.Place(), rows.width, count, reader_))
+      return std::nullopt;
+  }
+  return count;
 }
 
 }  // namespace faro

@@ -26,6 +26,7 @@ class Derivation {
   static bool IsNeeded(const ChosenColumn& chosen);
   static bool Filters(const ChosenColumn& chosen);
 
+  bool Filters() const { return Filters(chosen_); }
   uint32_t Place() const { return chosen_.column.cell; }
 
   // Returns false if the row is to be left out. What the cell becomes lasts until `row` comes
@@ -33,7 +34,10 @@ class Derivation {
   bool Apply(Cell& cell, size_t row, CellReader& reader);
 
   // As Condition::RuleOut, where it filters cells as they come.
-  void RuleOut(const raw::Rows& rows, std::span<uint8_t> may_pass) const;
+  bool RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may_pass) const;
+  // The fast path of Apply, where it does not filter. Returns false, with the cells spoilt, if it
+  // is not sure of them all.
+  bool ApplyToAll(Cell* cells, size_t stride, size_t count, CellReader& reader);
 
   // False only if it is sure that no such row would pass. The cells are padded.
   bool MayPass(Cell cell);
@@ -60,13 +64,11 @@ class RowDeriver {
 
   bool IsIdle() const { return derivations_.empty(); }
 
-  // For each row, 0 if it is sure to be left out. It is much faster than Derive.
-  std::span<const uint8_t> MayPass(const raw::Rows& rows) {
-    const std::span flags = std::span(may_pass_).first(rows.count);
-    std::ranges::fill(flags, 1);
-    for (const Derivation& derivation : derivations_) derivation.RuleOut(rows, flags);
-    return flags;
-  }
+  // The fast path of Derive. It copies the rows that pass, and returns how many they are; or
+  // nothing, if any row needs care.
+  std::optional<size_t> DeriveAll(const raw::Rows& rows, raw::Record* texts, Cell* cells);
+  // After that: false if the row is sure to be left out.
+  bool MayPass(size_t row) const { return may_pass_[row] != 0; }
 
   // Changes a row's cells in place, as Derivation::Apply does. `row` is below raw::kBatchRecords.
   bool Derive(Cell* cells, size_t row) {

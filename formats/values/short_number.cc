@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "formats/values/short_numbers.h"
+
 namespace faro {
 namespace {
 
@@ -79,6 +81,14 @@ bool TakeIsoOffset(std::string_view rest, int64_t& seconds) {
   return TakeIsoOffset(rest, whole) &&
          !__builtin_mul_overflow(whole, kPowersOfTen[places], &whole) &&
          !__builtin_add_overflow(whole, fraction, &seconds.units);
+}
+
+[[gnu::flatten]] void ParseIsoMoments(const raw::Cell* cells, size_t stride,
+                                      std::span<ShortNumber> seconds) {
+  IsoMomentParser parse;
+  for (ShortNumber& each : seconds) {
+    if (!parse(std::exchange(cells, cells + stride)->View(), each)) each.places = kNotShort;
+  }
 }
 
 }  // namespace faro

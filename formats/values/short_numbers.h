@@ -14,4 +14,7 @@ inline constexpr uint32_t kNotShort = UINT32_MAX;
 void ParseShortNumbers(const raw::Cell* cells, size_t stride, char mark,
                        std::span<ShortNumber> numbers);
 
+// The same as IsoMomentParser.
+void ParseIsoMoments(const raw::Cell* cells, size_t stride, std::span<ShortNumber> seconds);
+
 }  // namespace faro

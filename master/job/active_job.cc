@@ -11,8 +11,9 @@
 namespace faro {
 namespace {
 
-// Of the files between steps. A job's earlier steps run again under a release with another.
-constexpr uint32_t kStepRecordsVersion = 1;
+// Of the files and plans between steps. A job's earlier steps run again under a release with
+// another.
+constexpr uint32_t kStepRecordsVersion = 2;
 
 // Something that keeps removing files would keep a job running for ever.
 constexpr int kMostRestarts = 3;
@@ -94,6 +95,7 @@ proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
     }
     task.mutable_spec()->clear_settings();
     task.set_input_list(stage_->InputList());
+    task.set_may_guess_types(Step() == 0 && !has_guessed_wrong_ && !spec.has_trace());
     task.set_earlier_plan(finished_.plan());
     task.set_earlier_io_plan(finished_.io_plan());
   } else {
@@ -126,7 +128,8 @@ std::string ActiveJob::InputOf(const TaskId& task) const {
 }
 
 proto::Problem ActiveJob::Blame(const TaskId& task, int tries, proto::Problem problem) const {
-  if (problem.kind() == proto::Problem::USAGE) return problem;
+  if (problem.kind() == proto::Problem::USAGE || problem.kind() == proto::Problem::WRONG_GUESS)
+    return problem;
   // A job's first task fails for reasons that concern no task in particular.
   if (task.kind != TaskKind::kPlan || Step() != 0 || problem.kind() != proto::Problem::FATAL) {
     const std::string times = tries > 1 ? fmt::format(" {} times", tries) : "";
@@ -152,6 +155,7 @@ void ActiveJob::Commit(const Attempt& attempt, uint32_t shuffle_port,
     faults_.OnPlanned(maps, reduces);
     timeline_.OnPlanned(maps, reduces);
   }
+  if (IsLastStep()) tasks_->OfferParts(*stage_);
   timeline_.OnCommit(attempt, result);
   ledger_.Record(attempt.task, result);
 }
@@ -173,10 +177,15 @@ void ActiveJob::CheckStep() const {
   ExpectAllUnchanged(Step() == 0 ? accepted_.inputs() : LabelledInputs(accepted_));
 }
 
-std::optional<std::string> ActiveJob::StartAgainIfFilesAreLost(bool step_failed) {
-  if (!HasSeveralSteps()) return std::nullopt;
+std::optional<std::string> ActiveJob::StartAgainIfNeeded(
+    const std::optional<proto::Problem>& failure) {
+  if (!MayStartAgain(failure)) return std::nullopt;
+  if (failure && failure->kind() == proto::Problem::WRONG_GUESS) {
+    has_guessed_wrong_ = true;
+    return StartAgain(failure->message() + ", so the job was started again");
+  }
   if ((is_gathered_ || stage_->Holds(ResultSoFar())) &&
-      (!step_failed || AreAllUnchanged(finished_.records())))
+      (!failure || AreAllUnchanged(finished_.records())))
     return std::nullopt;
   if (++restarts_ > kMostRestarts) {
     throw FatalError(
@@ -185,9 +194,12 @@ std::optional<std::string> ActiveJob::StartAgainIfFilesAreLost(bool step_failed)
                     accepted_.destination().path()));
   }
   // Each step's records are removed once the next has run, so only the input can make them again.
-  std::string news = fmt::format(
+  return StartAgain(fmt::format(
       "files that earlier tasks had written were lost in step {}, so the job was started again",
-      Step() + 1);
+      Step() + 1));
+}
+
+std::string ActiveJob::StartAgain(std::string news) {
   stage_->Remove();
   stage_ = FileSystem::OfStage(accepted_).OpenStage(accepted_, folder_, claim_, 0);
   finished_ = {};

@@ -50,10 +50,13 @@ class ActiveJob {
   // Sets the step, the progress of its finished tasks, and the notes.
   void ShowProgress(proto::JobStatus& status) const;
 
-  // Comes when a step's tasks have ended, well or not. If files that a later step or the output
-  // needs have vanished from the stage, it goes back to the first step, and returns that news.
-  // Blocks, and throws Error.
-  std::optional<std::string> StartAgainIfFilesAreLost(bool step_failed);
+  // Comes when a step's tasks have ended, well or not. If a map has disproved a guess of the plan,
+  // or files that a later step or the output needs have vanished from the stage, it goes back to
+  // the first step, and returns that news. Blocks, and throws Error.
+  std::optional<std::string> StartAgainIfNeeded(const std::optional<proto::Problem>& failure);
+  bool MayStartAgain(const std::optional<proto::Problem>& failure) const {
+    return HasSeveralSteps() || (failure && failure->kind() == proto::Problem::WRONG_GUESS);
+  }
 
   // One of these follows a step whose tasks have all committed. Both block, and throw Error.
 
@@ -74,6 +77,7 @@ class ActiveJob {
   const InputFiles& Inputs() const { return Step() == 0 ? accepted_.inputs() : later_inputs_; }
   void BeginStep();
   void CheckStep() const;
+  std::string StartAgain(std::string news);
   OutputStage::Result ResultSoFar() const {
     return {tasks_->Files(), Step(), finished_.named_files()};
   }
@@ -82,6 +86,7 @@ class ActiveJob {
   fs::path folder_;
   fs::path claim_;  // Empty unless it can outlive its master.
   int restarts_ = 0;
+  bool has_guessed_wrong_ = false;
   proto::FinishedSteps finished_;
   uint32_t steps_;
   std::vector<std::string> notes_;

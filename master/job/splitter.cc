@@ -6,7 +6,6 @@
 #include "common/errors/stated_limits.h"
 #include "formats/objects/stored_file.h"
 #include "formats/source.h"
-#include "formats/storage/file_kind.h"
 #include "master/job/divide_up.h"
 
 namespace faro {
@@ -35,10 +34,11 @@ uint64_t LeastSplitSize(const InputFiles& inputs) {
 
 }  // namespace
 
-bool IsUncompressed(const proto::InputFile& file) {
-  return Identify(OpenStored(objects::Object{file.path(), file.size(), file.etag()})).codec ==
-         Codec::kNone;
+FileKind KindOf(const proto::InputFile& file) {
+  return Identify(OpenStored(objects::Object{file.path(), file.size(), file.etag()}));
 }
+
+bool IsUncompressed(const proto::InputFile& file) { return KindOf(file).codec == Codec::kNone; }
 
 uint64_t DefaultSplitSize(const InputFiles& files, uint32_t workers, bool collects) {
   const uint64_t cost = TotalCost(files) + 1;

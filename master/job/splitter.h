@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "formats/storage/file_kind.h"
 #include "master/storage/input_listing.h"
 
 namespace faro {
@@ -18,6 +19,8 @@ struct Piece {
 };
 
 using Split = std::vector<Piece>;
+
+FileKind KindOf(const proto::InputFile& file);
 
 // Asked only of files that would be cut.
 using CanCut = std::function<bool(const proto::InputFile&)>;

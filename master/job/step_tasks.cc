@@ -13,18 +13,32 @@ StepTasks::StepTasks(const proto::AcceptedJob& job, const InputFiles& inputs)
       workers_(job.workers()),
       sample_(ChooseSample(inputs, IsUncompressed)) {
   const uint64_t split_size = ChooseSplitSize(inputs, spec_.split_size(), workers_);
-  for (const proto::InputFile& file : inputs) {
-    if (MayBeCut(file, split_size) && !IsUncompressed(file)) compressed_.insert(&file);
+  const uint64_t total = TotalSize(inputs);
+  for (int number = 0; number < inputs.size(); ++number) {
+    const proto::InputFile& file = inputs[number];
+    const Codec codec = MayBeCut(file, split_size) ? KindOf(file).codec : Codec::kNone;
+    if (codec == Codec::kNone) continue;
+    compressed_.insert(&file);
+    // Cutting bzip2 takes twice the work, so it has to bring in more than twice the workers.
+    const uint64_t share = total / workers_ * (codec == Codec::kBzip2 ? 2 : 1);
+    if (file.etag().empty() && file.size() > split_size &&
+        (spec_.split_size() != 0 || file.size() > share + 1))
+      to_index_.push_back({number, 0, kEndOfFile});
   }
   maps_.tasks.resize(MapCount({}));
+  needs_arrow_ = maps_.tasks.size() > 1 &&
+                 (!inputs[0].etag().empty() || KindOf(inputs[0]).container == Container::kParquet);
 }
 
 std::vector<Split> StepTasks::SplitsUnder(const proto::TaskResult& plan) const {
   std::vector<Split> splits;
   for (const proto::Cut& cut : plan.cuts())
     splits.push_back({{static_cast<int>(cut.file()), cut.begin(), cut.end()}});
+  std::set<const proto::InputFile*> whole = compressed_;
+  for (const auto& [number, index] : plan.seek_indexes())
+    whole.erase(&inputs_[static_cast<int>(number)]);
   const auto can_cut = [&](const proto::InputFile& file) {
-    return file.size() > plan.uncut_size() && !compressed_.contains(&file);
+    return file.size() > plan.uncut_size() && !whole.contains(&file);
   };
   const uint64_t split_size =
       ChooseSplitSize(inputs_, spec_.split_size(), workers_, plan.collects());
@@ -45,7 +59,10 @@ std::vector<Split> StepTasks::SplitsUnder(const proto::TaskResult& plan) const {
 void StepTasks::Describe(const TaskId& id, proto::TaskSpec& task) const {
   if (id.kind == TaskKind::kPlan) {
     task.set_reducers_by_size(DefaultReducers(inputs_));
-    AddSlices(sample_, task);
+    task.set_input_size(TotalSize(inputs_));
+    task.set_workers(workers_);
+    AddSlices(sample_, *task.mutable_slices());
+    AddSlices(to_index_, *task.mutable_to_index());
     return;
   }
   task.set_reducers(plan_.reducers());
@@ -54,7 +71,7 @@ void StepTasks::Describe(const TaskId& id, proto::TaskSpec& task) const {
   task.set_io_plan(plan_.io_plan());
   if (plan_.has_cutoff()) *task.mutable_trace()->mutable_cutoff() = plan_.cutoff();
   if (id.kind == TaskKind::kMap) {
-    AddSlices(splits_[id.number], task);
+    AddSlices(splits_[id.number], *task.mutable_slices());
     return;
   }
   proto::SpillList& list = *task.mutable_spills();
@@ -68,13 +85,17 @@ void StepTasks::Describe(const TaskId& id, proto::TaskSpec& task) const {
   }
 }
 
-void StepTasks::AddSlices(const Split& split, proto::TaskSpec& task) const {
+void StepTasks::AddSlices(const Split& split,
+                          google::protobuf::RepeatedPtrField<proto::Slice>& slices) const {
   for (const Piece& piece : split) {
-    proto::Slice& slice = *task.add_slices();
+    proto::Slice& slice = *slices.Add();
     *slice.mutable_file() = inputs_[piece.file];
     slice.set_file_number(static_cast<uint32_t>(piece.file));
     slice.set_begin(piece.begin);
     slice.set_end(piece.end);
+    if (const auto index = plan_.seek_indexes().find(slice.file_number());
+        index != plan_.seek_indexes().end())
+      slice.set_seek_index(index->second);
   }
 }
 
@@ -127,7 +148,10 @@ bool StepTasks::Uncommit(const Attempt& attempt) {
   Committed& task = phase.tasks[attempt.task.number];
   if (!std::exchange(task.done, false)) return false;
   task.spills.clear();
-  if (attempt.task.kind == TaskKind::kReduce) task.files = {};
+  if (attempt.task.kind == TaskKind::kReduce) {
+    task.files = {};
+    offered_parts_ = 0;
+  }
   --phase.done;
   return true;
 }
@@ -147,6 +171,12 @@ proto::PhaseProgress StepTasks::Progress(TaskKind kind, float partial) const {
                           static_cast<float>(phase.tasks.size()));
   }
   return progress;
+}
+
+void StepTasks::OfferParts(OutputStage& stage) {
+  const std::vector<Committed>& writers = MapOnly() ? maps_.tasks : reduces_.tasks;
+  for (; offered_parts_ < writers.size() && writers[offered_parts_].done; ++offered_parts_)
+    stage.OfferPart(offered_parts_, writers[offered_parts_].files.attempt);
 }
 
 std::vector<OutputStage::Written> StepTasks::Files() const {

@@ -20,6 +20,13 @@ class StepTasks {
   const proto::TaskResult& Plan() const { return plan_; }
   bool MapOnly() const { return reduces_.tasks.empty(); }
 
+  // Whether its maps will read through the Arrow program, to judge by its first file.
+  bool NeedsArrow() const { return needs_arrow_; }
+  // How many of its tasks could run at once. Until it is planned, that is a guess.
+  uint32_t Width() const {
+    return static_cast<uint32_t>(std::max(maps_.tasks.size(), reduces_.tasks.size()));
+  }
+
   // Adds what the task is to read, and what the plan has settled.
   void Describe(const TaskId& id, proto::TaskSpec& task) const;
 
@@ -40,6 +47,9 @@ class StepTasks {
   // `partial` is the progress of this kind's running tasks, added up.
   proto::PhaseProgress Progress(TaskKind kind, float partial) const;
 
+  // Gives the stage those of the parts that are new, and have no gap before them.
+  void OfferParts(OutputStage& stage);
+
   // Those of the maps in order, and then those of the reduces.
   std::vector<OutputStage::Written> Files() const;
 
@@ -58,17 +68,21 @@ class StepTasks {
 
   const Phase& PhaseOf(TaskKind kind) const { return kind == TaskKind::kMap ? maps_ : reduces_; }
   std::vector<Split> SplitsUnder(const proto::TaskResult& plan) const;
-  void AddSlices(const Split& split, proto::TaskSpec& task) const;
+  void AddSlices(const Split& split,
+                 google::protobuf::RepeatedPtrField<proto::Slice>& slices) const;
 
   const proto::JobSpec& spec_;
   const InputFiles& inputs_;
   uint32_t workers_;
   std::set<const proto::InputFile*> compressed_;  // Among those that are large enough to be cut.
   Split sample_;
+  Split to_index_;
   proto::TaskResult plan_;
   std::vector<Split> splits_;
   Phase maps_;
   Phase reduces_;
+  size_t offered_parts_ = 0;
+  bool needs_arrow_ = false;
 };
 
 }  // namespace faro

@@ -11,7 +11,6 @@
 #include "common/errors/error.h"
 #include "common/files/checksum.h"
 #include "common/protocol/attempt_name.h"
-#include "formats/table_format.h"
 
 namespace faro {
 namespace {
@@ -19,15 +18,6 @@ namespace {
 constexpr std::string_view kStageSuffix = ".faro-stage";
 
 constexpr size_t kLongestPlainName = 200;
-constexpr int kMostTriesToJoin = 4;  // As for a task.
-
-Error JoinError(const std::string& output, const Error& last) {
-  Error error = FatalError(fmt::format("joining the parts of {} failed {} times: {}", output,
-                                       kMostTriesToJoin, last.what()),
-                           last.hint);
-  error.log = last.log;
-  return error;
-}
 
 fs::path StageOf(const fs::path& destination) {
   std::string name = destination.filename();
@@ -206,7 +196,9 @@ FolderStage::Assembled FolderStage::Assemble(const Result& result, bool sync,
   const uint64_t named_files = earlier_named_files + CountNamedFiles(tasks);
   uint64_t part_files = named_files;
   if (destination_.one_file()) {
-    Join(tasks, output, checkpoint);
+    for (const Written& task : tasks) std::ignore = FolderOf(task);
+    while (offered_parts_ < tasks.size()) OfferPart(offered_parts_, tasks[offered_parts_].attempt);
+    Move(joined_->Finish(checkpoint), output);
     part_files = 1;
   } else {
     MakeFolder(output, Disk::kOutput, 0777);
@@ -229,32 +221,12 @@ FolderStage::Assembled FolderStage::Assemble(const Result& result, bool sync,
   return {assembled.Stat().st_ino, part_files};
 }
 
-// Each attempt has one part. Compressed parts become the members of one file.
-void FolderStage::Join(const std::vector<Written>& tasks, const fs::path& output,
-                       const Checkpoint& checkpoint) const {
-  std::vector<fs::path> parts;
-  parts.reserve(tasks.size());
-  for (const Written& task : tasks) parts.push_back(*fs::directory_iterator(FolderOf(task)));
-  if (const TableFormat* format = FindTableFormat(FormatSuffixOf(parts.at(0).native()));
-      format != nullptr && format->join != nullptr) {
-    for (int tries = 1;; ++tries) {
-      try {
-        format->join(parts, output, checkpoint);
-        return;
-      } catch (const Error& error) {
-        if (error.kind != Error::Kind::kTransient) throw;
-        if (tries == kMostTriesToJoin) throw JoinError(destination_.path(), error);
-      }
-    }
-  }
-  for (const fs::path& part : parts) {
-    if (&part == parts.data()) {
-      Move(part, output);
-    } else {
-      File::OpenToAppend(output, Disk::kOutput).Append(File::Open(part), checkpoint);
-      RemoveTree(part);
-    }
-  }
+// A committed reduce is taken back only with all the others, so no part is needed twice.
+void FolderStage::OfferPart(size_t number, AttemptId attempt) {
+  if (!destination_.one_file()) return;
+  if (number == 0) joined_ = std::make_unique<JoinedFile>(destination_.path());
+  joined_->Add(AttemptFolder(attempt));
+  offered_parts_ = number + 1;
 }
 
 void FolderStage::FinishCommit(const proto::Destination& destination, uint64_t output_inode) {
@@ -286,6 +258,7 @@ void FolderStage::Publish(bool sync) {
 }
 
 void FolderStage::Remove() noexcept {
+  joined_.reset();
   if (lock_) RemoveTree(folder_);
   lock_ = Fd();
   replaced_ = Fd();

@@ -5,6 +5,7 @@
 
 #include "common/files/file.h"
 #include "master/storage/destination.h"
+#include "master/storage/joined_file.h"
 #include "master/storage/output_stage.h"
 
 namespace faro {
@@ -27,6 +28,8 @@ class FolderStage final : public OutputStage {
   void RemoveRecordsOf(uint32_t step) const override;
   bool Holds(const Result& result) const override;
 
+  void OfferPart(size_t number, AttemptId attempt) override;
+
   // Makes the finished file, or the finished folder with `_SUCCESS`. Its id is its inode.
   Assembled Assemble(const Result& result, bool sync, const Checkpoint& checkpoint) override;
   void Publish(bool sync) override;
@@ -48,8 +51,6 @@ class FolderStage final : public OutputStage {
  private:
   // Its folder, once that is seen to be whole.
   fs::path FolderOf(const Written& task) const;
-  void Join(const std::vector<Written>& tasks, const fs::path& output,
-            const Checkpoint& checkpoint) const;
   void MakeParents(const fs::path& folder);
   void Lock(const fs::path& claim);
 
@@ -59,6 +60,8 @@ class FolderStage final : public OutputStage {
   std::vector<fs::path> made_parents_;  // Innermost last.
   Fd replaced_;  // Held open, so that no new folder can get its inode number and pass for it.
   Fd lock_;
+  std::unique_ptr<JoinedFile> joined_;  // For an output that is one file.
+  size_t offered_parts_ = 0;
 };
 
 }  // namespace faro

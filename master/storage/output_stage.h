@@ -52,6 +52,11 @@ class OutputStage {
   // Whether it still has what these tasks wrote, and the named outputs of the steps before them.
   virtual bool Holds(const Result& result) const = 0;
 
+  // Tells of each part of the output in turn, once it and those before it have committed, so that
+  // they can be assembled meanwhile. After a reduce is taken back, it starts from 0. It does not
+  // block.
+  virtual void OfferPart(size_t /*number*/, AttemptId /*attempt*/) {}
+
   // Makes the output ready, and shows none of it.
   virtual Assembled Assemble(const Result& result, bool sync, const Checkpoint& checkpoint) = 0;
 

@@ -76,6 +76,7 @@ class Accumulator {
 
  protected:
   raw::GroupTable& Table() const { return *table_; }
+  uint32_t SlotOffset() const { return offset_; }
   template <class Slot>
   Slot& SlotIn(char* state) const {
     return *reinterpret_cast<Slot*>(state + offset_);
@@ -97,6 +98,7 @@ struct AccumulatorKind {
   Make make_sliding = nullptr;    // Null if it cannot serve --rolling.
   bool keeps_all_values = false;  // If so, a combiner would save nothing.
   bool folds = true;              // Whether it has a slot.
+  bool ignores_order = false;     // Of a group's rows.
 };
 
 template <class Class, auto... kArguments>

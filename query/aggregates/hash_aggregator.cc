@@ -139,7 +139,7 @@ size_t HashAggregator::Fold(RowNumbers rows) {
   return table_.Collect(
       maker_.GroupsOf(rows),
       [&](size_t first, States states) { return Add(rows.subspan(first, states.size()), states); },
-      [this](std::string_view group, char* state) { Empty(group, state); });
+      [this](std::string_view group, char* state) { Empty(group, state); }, maker_.CodesOf(rows));
 }
 
 void HashAggregator::Finish() {

@@ -96,7 +96,7 @@ void Interpreter::Take(size_t size) {
     Obey(batches::SplitPacket(body).value_or(batches::Buffers()));
     rest.remove_prefix(sizeof(Word) + body.size());
   }
-  if (rest.size() >= sizeof(Word) && batches::ValueAt<Word>(rest, 0) > 2 * kMostUsefulMemory)
+  if (rest.size() >= sizeof(Word) && batches::ValueAt<Word>(rest, 0) > 2 * kMemoryForLargestRecord)
     Obey({});
   if (rest.size() == received_.Size()) return;
   received_.Clear();

@@ -4,6 +4,7 @@
 
 #include "common/errors/error.h"
 #include "query/aggregates/function.h"
+#include "query/joins/broadcast_join.h"
 #include "query/plan/rewrites.h"
 
 namespace faro::query {
@@ -73,8 +74,10 @@ class Planner {
       : query_(query), first_(first), host_(host), catalog_(host), scope_(catalog_, 0) {
     for (int i = static_cast<int>(first); i < query.operators_size() && Ending() == nullptr; ++i)
       operators_.push_back(&query.operators(i));
-    const raw::TableInfo& input =
-        catalog_.Open({.expected = ExpectedNames(operators_, query)}).Info();
+    const raw::TableInfo& input = catalog_
+                                      .Open({.expected = ExpectedNames(operators_, query),
+                                             .may_guess_types = Ending() == nullptr})
+                                      .Info();
     plan_.like_input = std::move(like_input);
     ChooseOutput(input);
     NewStage();
@@ -127,6 +130,7 @@ class Planner {
       output_ = plan_.like_input.value_or(input.like_input);
       const raw::OutputTraits traits = host_.DescribeOutput(output_);
       options_.writes_text = !traits.keeps_types;
+      plan_.has_seamless_output = traits.is_seamless && first_ == 0;
       if (traits.is_json) options_.list_typing = Typing::kStoredAsJson;
       shape_ = traits.is_json       ? raw::RowShape::kWhole
                : traits.keeps_types ? shape_
@@ -393,6 +397,7 @@ StepPlan PlanStep(std::string_view query, raw::Host host) {
     plan = Planner(parsed, plan.next_operator.value_or(0), plan.like_input, host).Plan();
     plan.bound_in_step = host.Step();
   }
+  BroadcastSmallJoin(plan.steps, host);
   host.SetSteps(host.Step() + static_cast<uint32_t>(plan.steps.size()) +
                 (plan.next_operator ? 1 : 0));
   host.SetOutput(std::exchange(plan.steps[0].output, {}));

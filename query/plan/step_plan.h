@@ -125,7 +125,14 @@ struct Stage {
   std::optional<Apply> apply;
 };
 
+// A join that the maps do, before the step's first stage.
+struct BroadcastJoin {
+  Stage stage;
+  std::string rows;  // Of the joined table, as query/joins/broadcast_join.cc lays them out.
+};
+
 struct Step {
+  std::optional<BroadcastJoin> broadcast;
   std::vector<Stage> stages;
   bool shuffles = true;
   uint32_t cut_width = 0;  // How many of the first stage's keys may decide a row's reducer.
@@ -138,6 +145,7 @@ struct StepPlan {
   std::vector<Step> steps;
   uint32_t bound_in_step = 0;
   std::optional<uint32_t> next_operator;
+  bool has_seamless_output = false;  // As raw::OutputTraits has it.
   // After a function: the form of the job's input, which its output follows.
   std::optional<raw::OutputOptions> like_input;
 

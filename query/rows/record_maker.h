@@ -26,7 +26,16 @@ class RecordMaker {
   Pieces Groups() const { return groups_; }
   // Those of some rows, which are in order. They are valid until the next call.
   std::span<const std::string_view> GroupsOf(std::span<const uint16_t> rows);
+  // For the same rows, if their groups are the values of one dictionary.
+  raw::Codes CodesOf(std::span<const uint16_t> rows) const {
+    return plan_.by.size() == 1 && rows.size() == batch_.Count()
+               ? batch_.CodesOf(plan_.by[0].column)
+               : raw::Codes();
+  }
   bool GroupsAreCells() const { return groups_are_cells_; }
+
+  // The keys of all the batch's groups.
+  Pieces GroupKeys() { return groups_are_cells_ ? batch_.Keys(plan_.by) : groups_; }
 
   // The key of one of those, which is padded and valid until the next call.
   std::string_view GroupKey(std::string_view group);

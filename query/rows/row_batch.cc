@@ -64,21 +64,8 @@ Cell RowBatch::CellOfGroup(const KeyColumn& key, std::string_view bytes) {
 const ShortNumber* RowBatch::Numbers(const Column& column) {
   const auto known = std::ranges::find(parsed_, column.cell, &Parsed::cell);
   if (known != parsed_.end()) return known->numbers;
-  const raw::Rows rows = rows_;
-  auto* const numbers = Allocate<ShortNumber>(rows.count);
-  const Cell* cell = rows.cells + column.cell;
-  if (!HasFastPath(column)) {
-    std::fill_n(numbers, rows.count, ShortNumber{0, kNotShort});
-  } else if (IsBinary(column)) {
-    ReadShortBinaries(column.cell_type, cell, rows.width, {numbers, rows.count});
-  } else if (column.type == ColumnType::kDate) {
-    IsoMomentParser parse;
-    for (size_t row = 0; row < rows.count; ++row, cell += rows.width) {
-      if (!parse(cell->View(), numbers[row])) numbers[row].places = kNotShort;
-    }
-  } else {
-    ParseShortNumbers(cell, rows.width, SureMark(column), {numbers, rows.count});
-  }
+  auto* const numbers = Allocate<ShortNumber>(rows_.count);
+  ReadShorts(column, rows_.cells + column.cell, rows_.width, {numbers, rows_.count});
   return parsed_.emplace_back(Parsed{column.cell, numbers}).numbers;
 }
 

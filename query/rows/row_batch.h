@@ -36,8 +36,16 @@ class RowBatch {
   void SortBy(const std::vector<KeyColumn>& keys) { sort_keys_ = Keys(keys); }
   Pieces SortKeys() const { return sort_keys_; }
 
+  size_t Count() const { return rows_.count; }
   Row RowAt(size_t row) const { return {rows_[row].data()}; }
   const raw::Record& TextAt(size_t row) const { return rows_.texts[row]; }
+
+  raw::Codes CodesOf(const Column& column) const {
+    return rows_.codes != nullptr ? rows_.codes[column.cell] : raw::Codes();
+  }
+
+  // As ReadShorts has them. It makes no row bad.
+  const ShortNumber* Numbers(const Column& column);
 
   // A cell that does not fit its type makes its row bad, and its piece anything.
   Pieces Keys(const KeyColumn& key);
@@ -76,7 +84,6 @@ class RowBatch {
         memory_.allocate(count * sizeof(T) + raw::kPadding, alignof(std::max_align_t)));
   }
 
-  const ShortNumber* Numbers(const Column& column);
   Pieces TextKeys(const KeyColumn& key);
   Pieces LooseKeys(const Column& column);
 

@@ -3,16 +3,22 @@
 #include <faro/raw/collectors.h>
 
 #include "query/aggregates/hash_aggregator.h"
+#include "query/joins/broadcast_join.h"
 
 namespace faro::query {
 namespace {
 
 constexpr size_t kLongestCut = 256;
 
-void ForEachBatch(raw::Host host, auto visit) {
+// Of the rows that the step's first stage reads.
+void ForEachBatch(const Step& step, raw::Host host, const MapJoiner::Visit& visit) {
+  std::optional<MapJoiner> joiner;
+  if (step.broadcast) joiner.emplace(*step.broadcast, step.stages[0].rows, host, visit);
   while (host.NextInput()) {
-    for (raw::Rows rows{}; (rows = host.ReadRows()).count != 0;) visit(rows);
+    for (raw::Rows rows{}; (rows = host.ReadRows()).count != 0;)
+      joiner ? joiner->Add(rows) : visit(rows);
   }
+  if (joiner) joiner->Finish();
 }
 
 const RowPlan& RowsOfInput(const Stage& stage, raw::Host host) {
@@ -47,25 +53,27 @@ void MapSome(RecordMaker& maker, const raw::Rows& rows, RowNumbers some, raw::Ho
 }
 
 // `collect` returns how many of a batch's sound rows it took. The rest are left to be sorted.
-void MapRows(RecordMaker& maker, raw::Host host, raw::RecordSink& out, auto collect) {
+void MapRows(const Step& step, RecordMaker& maker, raw::Host host, raw::RecordSink& out,
+             auto collect) {
   Partitioning partitioning(maker, out);
   raw::Batcher batcher(partitioning);
-  ForEachBatch(host, [&](const raw::Rows& rows) {
+  ForEachBatch(step, host, [&](const raw::Rows& rows) {
     RowNumbers sound = maker.Read(rows);
     MapSome(maker, rows, sound.subspan(collect(sound)), host, batcher);
   });
 }
 
-void MapTopRows(uint64_t top, RecordMaker& maker, raw::Host host, raw::RecordSink& out) {
-  raw::TopTable table(host, out, top,
+void MapTopRows(const Step& step, RecordMaker& maker, raw::Host host, raw::RecordSink& out) {
+  raw::TopTable table(host, out, step.stages[0].rows.top,
                       [&](std::string_view group) { return maker.GroupKey(group); });
   raw::Batcher room(out);
-  MapRows(maker, host, out, [&](RowNumbers rows) {
+  MapRows(step, maker, host, out, [&](RowNumbers rows) {
     const auto order_of = [&, keys = maker.SortKeys()](size_t i) { return keys[rows[i]]; };
-    return table.Collect(maker.GroupsOf(rows), order_of, [&](size_t i) {
+    const auto make = [&](size_t i, std::optional<uint16_t> partition) {
       const raw::Record record = maker.Make(rows[i], room);
-      return std::pair(record, maker.PartitionOf(GroupOf()(record)));
-    });
+      return std::pair(record, partition ? *partition : maker.PartitionOf(GroupOf()(record)));
+    };
+    return table.Collect(maker.GroupsOf(rows), order_of, make, maker.CodesOf(rows));
   });
   table.Finish();
 }
@@ -87,7 +95,7 @@ std::vector<std::string> SampleCuts(const Step& step, raw::Host host) {
   if (host.Reducers() == 1 || width == 0) return {};
   raw::Sampler sampler;
   RowBatch batch(host);
-  ForEachBatch(host, [&](const raw::Rows& rows) {
+  ForEachBatch(step, host, [&](const raw::Rows& rows) {
     batch.Begin(rows);
     const std::vector<KeyColumn>& by = RowsOfInput(step.stages[0], host).by;
     const Pieces keys =
@@ -105,15 +113,16 @@ std::vector<std::string> SampleCuts(const Step& step, raw::Host host) {
   return cuts;
 }
 
-void MapTable(const Stage& stage, const std::vector<std::string>& cuts, raw::Host host,
+void MapTable(const Step& step, const std::vector<std::string>& cuts, raw::Host host,
               raw::RecordSink& out) {
+  const Stage& stage = step.stages[0];
   const RowPlan& plan = stage.rows;
   RecordMaker maker(plan, cuts, host);
   if (stage.join) {
     RecordMaker of_joined(stage.join->joined, cuts, host);
     Partitioning partitioning(maker, out);
     raw::Batcher batcher(partitioning);
-    ForEachBatch(host, [&](const raw::Rows& rows) {
+    ForEachBatch(step, host, [&](const raw::Rows& rows) {
       RecordMaker& side = host.CurrentTable() == 0 ? maker : of_joined;
       MapSome(side, rows, side.Read(rows), host, batcher);
     });
@@ -121,14 +130,14 @@ void MapTable(const Stage& stage, const std::vector<std::string>& cuts, raw::Hos
   }
   switch (CollectorFor(plan)) {
     case raw::Collector::kSort:
-      MapRows(maker, host, out, [](RowNumbers /*rows*/) { return size_t{0}; });
+      MapRows(step, maker, host, out, [](RowNumbers /*rows*/) { return size_t{0}; });
       break;
     case raw::Collector::kTop:
-      MapTopRows(plan.top, maker, host, out);
+      MapTopRows(step, maker, host, out);
       break;
     case raw::Collector::kFold:
       HashAggregator folder(plan, maker, host, out);
-      MapRows(maker, host, out, [&](RowNumbers rows) { return folder.Fold(rows); });
+      MapRows(step, maker, host, out, [&](RowNumbers rows) { return folder.Fold(rows); });
       folder.Finish();
       break;
   }

@@ -13,7 +13,7 @@ raw::Collector CollectorFor(const RowPlan& plan);
 std::vector<std::string> SampleCuts(const Step& step, raw::Host host);
 
 // Maps every row that starts in the task's inputs.
-void MapTable(const Stage& stage, const std::vector<std::string>& cuts, raw::Host host,
+void MapTable(const Step& step, const std::vector<std::string>& cuts, raw::Host host,
               raw::RecordSink& out);
 
 }  // namespace faro::query

@@ -34,12 +34,20 @@ TEST_F(Container, HasTheLimitsOfCgroupV1) {
   EXPECT_EQ(AllowanceOf("2:cpu,cpuacct:/\n", folder_).cores, std::nullopt);
 }
 
+TEST(DefaultSize, GivesTheWorkersAnEighthOfALargeMemory) {
+  EXPECT_EQ(SizeWithin({8, 16 * kGiB}, {}, {}).memory(), 256 * kMiB);
+  EXPECT_EQ(SizeWithin({8, 48 * kGiB}, {}, {}).memory(), 512 * kMiB);
+  EXPECT_EQ(SizeWithin({8, 512 * kGiB}, {}, {}).memory(), kGiB);
+  EXPECT_EQ(SizeWithin({8, 512 * kGiB}, {.memory = 16 * kGiB}, {}).memory(), 256 * kMiB);
+}
+
 TEST(DefaultSize, FitsTheContainer) {
-  const proto::ClusterSize free = SizeWithin(64, {}, {});
+  const Machine machine{64, 64 * kGiB};
+  const proto::ClusterSize free = SizeWithin(machine, {}, {});
   EXPECT_EQ(free.workers(), 64U);
   EXPECT_EQ(free.memory(), kDefaultMemory);
-  EXPECT_EQ(SizeWithin(64, {.cores = 3}, {}).workers(), 3U);
-  const proto::ClusterSize small = SizeWithin(64, {.memory = 512 * kMiB}, {});
+  EXPECT_EQ(SizeWithin(machine, {.cores = 3}, {}).workers(), 3U);
+  const proto::ClusterSize small = SizeWithin(machine, {.memory = 512 * kMiB}, {});
   EXPECT_EQ(small.workers(), 3U);
   EXPECT_EQ(small.memory(), 80 * kMiB);
 }

@@ -1,10 +1,15 @@
 """Archives as their own tools make them, and files that are not text."""
 
+import bz2
 import io
+import json
 import random
+import struct
+import subprocess
 import tarfile
 import unittest
 import zipfile
+import zlib
 
 from tables import TableTest
 
@@ -18,6 +23,74 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
         for name, content in files.items():
             archive.writestr(name, content)
     return stored.getvalue()
+
+
+def bgzf_block(text):
+    packed = zlib.compress(text, wbits=-15)
+    header = b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\6\0BC\2\0" + struct.pack(
+        "<H", len(packed) + 25
+    )
+    return header + packed + struct.pack("<II", zlib.crc32(text), len(text))
+
+
+def zstd_frame(text):
+    """Every other one says how large it is."""
+    size = [f"--stream-size={len(text)}"] * (text[0] % 2)
+    return subprocess.check_output(["zstd", "-q", *size], input=text)
+
+
+class CutArchives(TableTest):
+    """Files of several units are read by several tasks."""
+
+    def setUp(self):
+        super().setUp()
+        rng = random.Random(1)
+        rows = (
+            f'{n},"{rng.randbytes(20).hex()}\n{n},,"\n'
+            if n % 3
+            else f"{n},{rng.random()}\n"
+            for n in range(20_000)
+        )
+        self.table = "n,text\n" + "".join(rows)
+
+    def archives(self, table):
+        text = table.encode()
+        pieces = [text[at : at + 60_000] for at in range(0, len(text), 60_000)]
+        skipped = struct.pack("<II", 0x184D2A50, 1) + b"x"
+        return {
+            "t.csv.gz": b"".join(map(bgzf_block, [*pieces, b""])),
+            "t.csv.zst": skipped.join(map(zstd_frame, pieces)),
+            "t.csv.bz2": bz2.compress(text[:450_000], 1)
+            + bz2.compress(text[450_000:], 1),
+        }
+
+    def test_every_row_is_read_once(self):
+        for name, stored in self.archives(self.table).items():
+            with self.subTest(name):
+                done = self.group(
+                    stored, "--split-size 64K --json --output o.csv --overwrite", name
+                )
+                result = json.loads(done.stdout)
+                self.assertGreater(result["map"]["tasks"], 3)
+                self.assertEqual(result["warnings"], [])
+                self.assertTrue(self.read("o.csv") == self.table)
+
+    def test_a_bad_row_has_its_line_and_damage_is_refused(self):
+        table = self.table.replace("\n15000,", "\n15000,1,")
+        line = table[: table.index("\n15000,")].count("\n") + 2
+        options = "--split-size 64K --agg count"
+        for name, stored in self.archives(table).items():
+            with self.subTest(name):
+                self.assert_refuses(stored, options, f"line {line}", name=name)
+                options_past_it = options + " --skip-bad-records 99999"
+                self.assert_refuses(
+                    stored[:-40], options_past_it, "truncated", name=name
+                )
+                flipped = bytearray(stored)
+                flipped[len(stored) // 2] ^= 1
+                self.assert_refuses(
+                    bytes(flipped), options_past_it, "damaged", name=name
+                )
 
 
 class Archives(TableTest):

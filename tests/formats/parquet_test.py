@@ -1,6 +1,8 @@
 """Parquet that DuckDB and pyarrow write, and ours as they read it."""
 
 import datetime
+import random
+import re
 import shutil
 import unittest
 from decimal import Decimal
@@ -147,6 +149,65 @@ class Parquet(TableTest):
         )
         self.assertEqual(
             self.sql("from '@j.parquet'"), [(1, "2", "1", None), (None, "", "x", [1])]
+        )
+
+    def test_a_guess_of_the_types_yields_to_a_late_value(self):
+        usual = "1,1.5,2024-03-01,2024-03-01 10:00:00.25,-0.0,12345678901234567\n"
+        for last, types in {
+            "-2,7,,2024-03-01 10:00:00,1e3,1": "int64 double date32 timestamp double int64",
+            "2.5,0.12345678901234567891,0099-01-01,2024-03-01 10:00:00Z,x,0.5": "double decimal128 string string string decimal128",
+        }.items():
+            table = "a,b,c,d,e,f\n" + usual * 21_000 + last
+            self.group(table, "--output o.parquet --overwrite", "t.csv")
+            found = self.load("o.parquet")
+            names = [re.match(r"\w+", str(type))[0] for type in found.schema.types]
+            self.assertEqual(names, types.split())
+            first = ",".join(map(str, found.slice(0, 1).to_pylist()[0].values()))
+            self.assertRegex(
+                first,
+                r"^1(\.0)?,1\.50*,2024-03-01,2024-03-01 10:00:00\.250*,-0\.0,12345678901234567(\.0)?$",
+            )
+
+    def test_a_dictionary_may_have_nulls_change_and_give_way_to_plain_values(self):
+        rng = random.Random(1)
+        keys = [
+            rng.choice([None, "", "a", f"k{n // 3000}", f"long {n}" * (n > 9000)])
+            for n in range(20_000)
+        ]
+        table = pa.table({"k": keys, "v": range(len(keys))})
+        self.store(
+            table,
+            row_group_size=6000,
+            dictionary_pagesize_limit=2000,
+            data_page_size=500,
+            write_batch_size=100,
+        )
+        for flags, query in {
+            "--by k --agg count,sum:v": "select k, count(*), sum(v) from T group by k order by k",
+            "--by k --sort v:desc --top 1": "select k, max(v) from T group by k order by k",
+            "--where k=a --where 'v>5000'": "from T where k = 'a' and v > 5000",
+            "--where 'k!=a' --by k --agg max:v": "select k, max(v) from T where k is distinct from 'a' group by k order by k",
+        }.items():
+            with self.subTest(flags):
+                self.group(None, f"{flags} --output o.parquet --overwrite")
+                self.assertTrue(
+                    self.sql("from '@o.parquet'")
+                    == self.sql(query.replace("T", "'@t.parquet'"))
+                )
+
+    def test_one_file_is_the_row_groups_of_all_its_reducers(self):
+        texts = [f"t{n % 9}".ljust(4000) for n in range(9000)]
+        table = pa.table({"n": range(9000), "text": texts})
+        self.store(table, compression="none", use_dictionary=False, row_group_size=200)
+        self.group(None, "--sort n:desc --output o.parquet")
+        found = pq.ParquetFile(
+            self.folder / "o.parquet", page_checksum_verification=True
+        )
+        self.assertTrue(found.read().equals(table.sort_by([("n", "descending")])))
+        least = [found.metadata.row_group(i).column(0).statistics.min for i in range(4)]
+        self.assertEqual((least, least[-1]), (sorted(set(least), reverse=True), 0))
+        self.assertEqual(
+            self.sql("select trim(text) from '@o.parquet' where n = 4000"), [("t4",)]
         )
 
     def test_folders_give_their_columns_back(self):

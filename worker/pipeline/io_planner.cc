@@ -37,11 +37,14 @@ std::string IoPlanner::Serve(detail::Service service, std::string_view argument)
       const OutputPlan output =
           PlanOutput(Decode<raw::OutputOptions>(argument), OutputFlagsOf(true));
       const TableFormat* const format = FindTableFormat(output.options.format);
-      return Encode(format != nullptr ? raw::OutputTraits{format->keeps_types, format->holds_rows}
-                                      : raw::OutputTraits());
+      if (format == nullptr) return Encode(raw::OutputTraits());
+      const bool is_seamless = spec_.one_file() && format->join == nullptr &&
+                               output.options.compression == Compression::kNone;
+      return Encode(raw::OutputTraits{format->keeps_types, format->holds_rows, is_seamless});
     }
     case detail::Service::kOpenTable: {
-      const auto choice = Decode<raw::TableChoice>(argument);
+      auto choice = Decode<raw::TableChoice>(argument);
+      choice.may_guess_types &= task_.may_guess_types();
       return Encode(Tables().Open(choice, OptionsFor(choice)));
     }
     case detail::Service::kFindColumn: {
@@ -68,6 +71,16 @@ std::string IoPlanner::Serve(detail::Service service, std::string_view argument)
     }
   }
   return {};
+}
+
+// Each worker gets several, so that they all finish at about the same time.
+std::optional<int> IoPlanner::ReducersForWorkers() const {
+  if (!plan_.input.takes_any_reducers || spec_.has_reducers()) return std::nullopt;
+  const uint64_t each = plan_.input.collector == raw::Collector::kSort ? 8 : 2;
+  const uint64_t size = task_.input_size();
+  uint64_t reducers = std::min(size / (4 * kMiB), each * task_.workers());
+  if (reducers > task_.workers()) reducers -= reducers % task_.workers();
+  return static_cast<int>(std::clamp<uint64_t>(std::max(reducers, size / kGiB), 1, kMaxReducers));
 }
 
 const Slices& IoPlanner::WholeInput() {
@@ -199,6 +212,23 @@ void IoPlanner::FindCutoff(proto::TaskResult& result) {
       result.mutable_cutoff()->set_offset(at_start && left == 0 ? 0 : input_.OffsetOf(next.data));
       return;
     }
+  }
+}
+
+// Hadoop cuts only bzip2, so a job with its rules for files may count on the others being whole.
+void IoPlanner::IndexCompressedFiles(proto::TaskResult& result,
+                                     const std::function<void()>& on_progress) const {
+  if (result.cuts_size() != 0 || spec_.has_trace()) return;
+  const IndexingLimits limits{std::min(kMiB, spec_.split_size() != 0 ? spec_.split_size() : kMiB),
+                              task_.workers(), task_.memory(), on_progress};
+  for (const proto::Slice& slice : task_.to_index()) {
+    const File file = File::Open(slice.file().path());
+    const Codec codec = Identify(file).codec;
+    if (slice.file().size() <= plan_.input.uncut_size ||
+        (plan_.input.separate_files && codec != Codec::kBzip2))
+      continue;
+    if (const std::optional<SeekIndex> index = BuildSeekIndex(file, codec, limits))
+      (*result.mutable_seek_indexes())[slice.file_number()] = raw::Encode(*index);
   }
 }
 

@@ -15,8 +15,13 @@ class IoPlanner {
   // The argument and the result are as detail::Service says.
   std::string Serve(detail::Service service, std::string_view argument);
 
+  // Where the job has said that its output does not depend on their number.
+  std::optional<int> ReducersForWorkers() const;
+
   // Once the job has planned. The result has its steps and its reducers, which this may change.
   void Finish(proto::TaskResult& result);
+  void IndexCompressedFiles(proto::TaskResult& result,
+                            const std::function<void()>& on_progress) const;
   const std::vector<InferenceWarning>& Doubts() const { return findings_.doubts; }
 
  private:

@@ -21,6 +21,12 @@ int ChooseReducers(const proto::TaskSpec& task, const raw::StepTraits& traits, b
   const proto::JobSpec& spec = task.spec();
   const bool open = traits.reducers == raw::StepTraits::kReducersFromInputSize;
   int reducers = open ? task.reducers_by_size() : traits.reducers;
+  // Nobody sees the parts of one file in total order, so there may as well be enough for many
+  // cores.
+  if (open && spec.one_file() && traits.partitioned_by == raw::PartitionedBy::kRange)
+    reducers = std::max(
+        reducers,
+        static_cast<int>(std::bit_floor(std::min<uint64_t>(task.input_size() / (8 * kMiB), 64))));
   if (spec.has_reducers() && (is_last_step || (open && spec.reducers() != 0)))
     reducers = spec.reducers();
   if (reducers <= 0 && !is_last_step) {
@@ -41,8 +47,7 @@ int ChooseReducers(const proto::TaskSpec& task, const raw::StepTraits& traits, b
 void Plan(OpenJob& job, TaskHost& host, proto::TaskResult& result) {
   const bool is_last_step = host.Task().step() + 1 == job.Steps();
   result.set_steps(job.Steps());
-  result.set_reducers(ChooseReducers(host.Task(), job.Traits(), is_last_step));
-  host.SetReducers(result.reducers());
+  host.SetReducers(ChooseReducers(host.Task(), job.Traits(), is_last_step));
   job.Plan();
   host.FinishPlan();
 }

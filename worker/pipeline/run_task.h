@@ -8,7 +8,9 @@ namespace faro {
 
 // Half of a task's budget is for sorting and merging. The rest is for the copies of the largest
 // record that can exist at once: as a line, as emitted, as a group's first, and in a block.
-constexpr uint64_t SortMemory(uint64_t memory) { return 4 * MaxRecordSize(memory) / 8 * 8; }
+constexpr uint64_t SortMemory(uint64_t memory) {
+  return std::min(memory, kMostUsefulMemory) / 16 * 8;
+}
 
 struct TaskResources {
   const detail::JobEntry& job;

@@ -198,6 +198,7 @@ void TaskHost::Serve(detail::Service service, std::string_view argument) {
     throw FatalError("only a step's Plan may choose its input, its output or its tables");
   const ScopedValue waiting(vitals_.waiting, true);
   answer_ = planner_->Serve(service, argument);
+  if (const std::optional<int> reducers = planner_->ReducersForWorkers()) SetReducers(*reducers);
 }
 
 void TaskHost::ServeRuns(const void* set, detail::RunsCall call, detail::Batch* records) {
@@ -224,6 +225,7 @@ void TaskHost::ServeRuns(const void* set, detail::RunsCall call, detail::Batch* 
 void TaskHost::FinishPlan() {
   const ScopedValue waiting(vitals_.waiting, true);
   planner_->Finish(result_);
+  planner_->IndexCompressedFiles(result_, [this] { vitals_.Beat(); });
   for (const InferenceWarning& doubt : planner_->Doubts()) RaiseDoubt(doubt);
 }
 

@@ -26,7 +26,7 @@ class TaskHost {
   TaskVitals& Vitals() const { return vitals_; }
   proto::Tally& Tally() const { return *result_.mutable_tally(); }
 
-  void SetReducers(int reducers) { api_.reducers = reducers; }
+  void SetReducers(int reducers) { result_.set_reducers(api_.reducers = reducers); }
 
   raw::Collector Collector() const { return io_plan_.input.collector; }
 

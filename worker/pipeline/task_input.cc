@@ -1,6 +1,7 @@
 #include "worker/pipeline/task_input.h"
 
 #include "common/protocol/input_file.h"
+#include "common/protocol/problem.h"
 #include "formats/any_file.h"
 #include "formats/objects/stored_file.h"
 #include "worker/spill/step_records.h"
@@ -48,9 +49,16 @@ raw::InputInfo TaskInput::NextSlice() {
   slice_ = &slices_->Get(next_slice_++);
   const proto::InputFile& file = slice_->file();
   HoldToVersion(file);
+  range_ = {file.path(), slice_->begin(), slice_->end()};
+  std::shared_ptr<const SeekIndex> index;
+  if (!slice_->seek_index().empty()) {
+    index = std::make_shared<SeekIndex>(raw::Decode<SeekIndex>(slice_->seek_index()));
+    range_ = index->TextOf(range_);
+  }
+  UseSeekIndex(file.path(), std::move(index));
   const FileKind kind = ReadsFiles() ? Identify(OpenStored(file.path())) : FileKind();
   return {
-      raw::Text::Of(file.path()), slice_->begin(), slice_->end(), file.size(),
+      raw::Text::Of(file.path()), range_.begin, range_.end, file.size(),
       raw::Text::Of(kind.container == Container::kSequence ? "SequenceFile" : NameOf(kind.codec))};
 }
 
@@ -58,16 +66,15 @@ std::unique_ptr<Source> TaskInput::Open(InputForm form) const {
   if ((form == InputForm::kRecords) == ReadsFiles()) {
     throw FatalError("the first step reads lines or rows, and each later one what it is passed");
   }
-  const FileRange range{slice_->file().path(), slice_->begin(), slice_->end()};
   const bool is_sample = task_.kind() == proto::TaskSpec::PLAN;
-  if (form == InputForm::kRecords) return OpenStepRecords(range, is_sample);
+  if (form == InputForm::kRecords) return OpenStepRecords(range_, is_sample);
   if (form == InputForm::kRows)
-    return OpenRows(plan_.tables, slice_->file_number(), range, is_sample, task_.memory());
-  return OpenLines({range, 0, is_sample}, task_.memory(), plan_.input.line_ending,
+    return OpenRows(plan_.tables, slice_->file_number(), range_, is_sample, task_.memory());
+  return OpenLines({range_, 0, is_sample}, task_.memory(), plan_.input.line_ending,
                    plan_.is_surely_text ? Expected::kNarrowText : Expected::kPlainText);
 }
 
-SourceBatch TaskInput::Read(InputForm form) {
+SourceBatch TaskInput::Read(InputForm form) try {
   if (slice_ == nullptr) return {};
   const ScopedValue waiting(vitals_.waiting, true);
   if (!source_) source_ = Open(form);
@@ -76,6 +83,10 @@ SourceBatch TaskInput::Read(InputForm form) {
   tally_.set_input_records(tally_.input_records() + batch.rows.count + batch.filtered +
                            (batch.then ? 1 : 0));
   return batch;
+} catch (const WrongGuess& error) {
+  proto::Problem problem = ProblemOf(error);
+  problem.set_kind(proto::Problem::WRONG_GUESS);
+  throw ProblemError(std::move(problem));
 }
 
 uint64_t TaskInput::OffsetOf(const char* line) const {

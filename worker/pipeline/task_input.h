@@ -51,6 +51,7 @@ class TaskInput {
   uint64_t total_bytes_ = 0;
   int next_slice_ = 0;
   const proto::Slice* slice_ = nullptr;
+  FileRange range_;  // Of that, after decompression.
   std::unique_ptr<Source> source_;
 };
 

@@ -39,6 +39,8 @@ class KeySink final : public raw::RecordSink {
   SortBuffer& buffer_;
 };
 
+constexpr size_t kMostForDictionary = size_t{1} << 30;  // Its share is then as large as it may be.
+
 class CountingSortBuffer final : public SortBuffer, raw::RecordStream {
  public:
   // A key with its ID takes less than one and a half times the room of its entry.
@@ -169,7 +171,8 @@ class CountingSortBuffer final : public SortBuffer, raw::RecordStream {
 
 std::unique_ptr<SortBuffer> MakeCountingSortBuffer(std::span<char> memory, uint32_t partitions,
                                                    KeyOrder& order) {
-  return std::make_unique<CountingSortBuffer>(memory, partitions, order);
+  return std::make_unique<CountingSortBuffer>(
+      memory.first(std::min<size_t>(memory.size(), kMostForDictionary)), partitions, order);
 }
 
 }  // namespace faro

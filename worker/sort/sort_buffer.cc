@@ -6,6 +6,7 @@
 
 #include <ranges>
 
+#include "common/statistics/distinct_estimate.h"
 #include "worker/sort/record_arena.h"
 
 namespace faro {
@@ -20,17 +21,6 @@ constexpr double kMostKindsToCount = 500'000;
 
 bool AreIntegers(RecordShape shape, const KeyOrder& order) {
   return order.SortsBytes() && shape.key_size <= sizeof(uint64_t) && shape.value_size == 0;
-}
-
-// Chao's estimate of how many different records there are, from how many came once and twice.
-double EstimateKinds(std::vector<uint64_t> hashes) {
-  hwy::Sorter()(hashes.data(), hashes.size(), hwy::SortAscending());
-  std::array<double, 4> came{};
-  for (size_t first = 0, end = 0; first < hashes.size(); first = end) {
-    while (end < hashes.size() && hashes[end] == hashes[first]) ++end;
-    ++came[std::min<size_t>(end - first, 3)];
-  }
-  return came[1] + came[2] + came[3] + came[1] * (came[1] - 1) / (2 * (came[2] + 1));
 }
 
 // Holds the first records back, and counts instead of sorting if they repeat enough.
@@ -95,8 +85,8 @@ class ChoosingSortBuffer final : public SortBuffer {
     std::vector<uint64_t> hashes(records.size());
     for (size_t i = 0; i < records.size(); ++i) hashes[i] = detail::HashRecord(records[i]);
     const size_t room = records.size() * (memory_.size() / 4 / kSampleBytes);
-    return EstimateKinds(std::move(hashes)) <
-           std::min(kMostKindsToCount, static_cast<double>(room));
+    hwy::Sorter()(hashes.data(), hashes.size(), hwy::SortAscending());
+    return EstimateDistinct(hashes) < std::min(kMostKindsToCount, static_cast<double>(room));
   }
 
   std::span<char> memory_;

@@ -115,7 +115,8 @@ bool SegmentReader::Have(size_t size) {
   auto kept = static_cast<size_t>(filled_ - at_);
   if (kept >= size) return true;
   std::memmove(buffer_.data(), at_, kept);
-  kept += source_->Read(buffer_.subspan(kept));
+  for (size_t got = 1; got != 0 && kept < size; kept += got)
+    got = source_->Read(buffer_.subspan(kept));
   at_ = buffer_.data();
   filled_ = buffer_.data() + kept;
   return kept >= size;

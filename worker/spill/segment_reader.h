@@ -15,7 +15,7 @@ class SegmentSource {
  public:
   virtual ~SegmentSource() = default;
 
-  // Fills `buffer`, unless the segment ends first. Throws Error if it cannot.
+  // Returns how much of `buffer` it filled, which is 0 only at the end. Throws Error if it cannot.
   virtual size_t Read(std::span<char> buffer) = 0;
 
   // Throws the error for bytes that have turned out to be wrong.

@@ -13,9 +13,9 @@ foreach(library IN LISTS aws_libraries)
   endif()
 endforeach()
 
-add_executable(faro_arrow arrays.cc column_types.cc main.cc reader.cc s3.cc s3_client.cc
-               s3_credentials.cc s3_settings.cc writer.cc)
-faro_offer(faro_arrow PRIVATE formats common/errors common/files/object_url.h common/hadoop/s3a.h)
+add_executable(faro_arrow arrays.cc column_types.cc footer.cc main.cc reader.cc s3.cc s3_client.cc
+               s3_credentials.cc s3_settings.cc text_chunk.cc writer.cc)
+faro_offer(faro_arrow PRIVATE formats common/errors common/files/object_url.h common/hadoop/s3a.h common/statistics)
 target_link_libraries(faro_arrow PRIVATE faro::job Parquet::parquet_shared ${aws_libraries})
 faro_compile_by_folder(faro_arrow)
 # Arrow's libraries need the newer C++ library that lies beside them, and not the linker's.

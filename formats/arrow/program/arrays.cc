@@ -21,6 +21,14 @@ std::string_view BytesIn(const std::shared_ptr<arrow::Buffer>& buffer, int64_t s
   return buffer ? std::string_view(*buffer).substr(0, static_cast<size_t>(size)) : "";
 }
 
+bool IsAscii(std::string_view padded) {
+  uint64_t all = 0;
+  size_t at = 0;
+  for (; at + sizeof all <= padded.size(); at += sizeof all)
+    all |= detail::Load<uint64_t>(padded.data() + at);
+  return ((all | raw::Prefix(padded.data() + at, padded.size() - at)) & 0x8080808080808080) == 0;
+}
+
 // Its categories keep their order, and those that no row has.
 Array AsDictionary(const arrow::StringArray& texts, const CellType& type, const Type& target) {
   std::unordered_map<std::string_view, int32_t> numbers;
@@ -66,7 +74,8 @@ Array Import(const CellType& type, const arrow::Field& field, const std::string&
                      : type.kind == CellKind::kList ? arrow::list(stored->field(0))
                                                     : stored;
   Array array = arrow::MakeArray(arrow::ArrayData::Make(plain, length, parts, children));
-  if (type.kind == CellKind::kText && !array->ValidateFull().ok()) {
+  if (type.kind == CellKind::kText && !IsAscii(own[batches::kValues]) &&
+      !array->ValidateFull().ok()) {
     throw FatalError("Parquet's text has to be UTF-8, and that of column " + column + " is not",
                      "name the input's encoding with --encoding, or write CSV");
   }

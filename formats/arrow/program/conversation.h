@@ -5,7 +5,7 @@
 #include <faro/raw/bytes.h>
 
 #include "common/errors/error.h"
-#include "formats/arrow/protocol.h"
+#include "formats/arrow/frame_channel.h"
 
 namespace faro::arrow_program {
 
@@ -44,8 +44,9 @@ class Conversation {
 
 std::vector<raw::CellType> Describe(const protocol::Reading& reading);
 std::vector<protocol::Bounds> FindBounds(const protocol::Reading& reading);
-std::unique_ptr<Conversation> BeginReading(const protocol::Reading& reading);
+std::unique_ptr<Conversation> BeginReading(const protocol::Reading& reading,
+                                           protocol::FrameChannel& channel);
 std::unique_ptr<Conversation> BeginWriting(const protocol::Writing& writing);
-void Join(const protocol::Joining& joining);
+std::string JoinFooters(const protocol::JoinedParts& parts);
 
 }  // namespace faro::arrow_program

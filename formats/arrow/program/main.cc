@@ -1,7 +1,9 @@
 // faro-arrow: answers the frames of formats/arrow/protocol.h, from stdin to stdout.
+#include <malloc.h>
+#include <sys/mman.h>
+
 #include <iostream>
 
-#include "formats/arrow/pipe_io.h"
 #include "formats/arrow/program/conversation.h"
 #include "formats/arrow/program/s3.h"
 #include "formats/arrow/program/s3_client.h"
@@ -25,6 +27,17 @@ protocol::Failure FailureOf(const std::exception& thrown) {
 
 class Server {
  public:
+  explicit Server(std::span<char> shared)
+      : channel_(protocol::FrameChannel::End::kProgram, STDIN_FILENO, STDOUT_FILENO, shared) {}
+
+  // Until Faro has gone.
+  void Run() {
+    Code code{};
+    for (std::string_view request; channel_.Receive(code, request) && Serve(code, request);) {
+    }
+  }
+
+ private:
   std::string_view Answer(Code code, std::string_view request) {
     if (code == Code::kMore) return conversation_->More(request);
     if (code == Code::kFinish) return conversation_->Finish();
@@ -32,21 +45,21 @@ class Server {
     reply_.clear();
     if (code == Code::kDescribe) Call(Describe, request);
     if (code == Code::kBounds) Call(FindBounds, request);
-    if (code == Code::kRead) conversation_ = BeginReading(raw::Decode<protocol::Reading>(request));
+    if (code == Code::kRead)
+      conversation_ = BeginReading(raw::Decode<protocol::Reading>(request), channel_);
     if (code == Code::kWrite) conversation_ = BeginWriting(raw::Decode<protocol::Writing>(request));
     if (conversation_) reply_ = conversation_->Opening();
-    if (code == Code::kJoin) Join(raw::Decode<protocol::Joining>(request));
+    if (code == Code::kFooter) reply_ = JoinFooters(raw::Decode<protocol::JoinedParts>(request));
     AnswerForS3(code, request);
     return reply_;
   }
 
   bool Serve(Code code, std::string_view request) try {
-    return SendFrame(STDOUT_FILENO, Code::kDone, Answer(code, request));
+    return channel_.Send(Code::kDone, Answer(code, request));
   } catch (const std::exception& thrown) {
-    return SendFrame(STDOUT_FILENO, Code::kFailed, raw::Encode(FailureOf(thrown)));
+    return channel_.Send(Code::kFailed, raw::Encode(FailureOf(thrown)));
   }
 
- private:
   template <class Reply, class Request>
   void Call(Reply (*function)(const Request&), std::string_view request) {
     if constexpr (std::is_void_v<Reply>) {
@@ -76,6 +89,7 @@ class Server {
     }
   }
 
+  protocol::FrameChannel channel_;
   std::unique_ptr<Conversation> conversation_;
   std::string reply_;
 };
@@ -89,10 +103,19 @@ int main(int argc, char** argv) {
     std::cerr << "faro-arrow is for the faro that it was built with to run\n";
     return 2;
   }
-  faro::arrow_program::Server server;
-  faro::raw::PaddedBuffer request;
-  for (protocol::FrameHeader header{}; ReceiveFrame(STDIN_FILENO, header, request);) {
-    if (!server.Serve(header.code, {request.Data(), header.size})) break;
+  // Buffers of some megabytes come and go with each page and row group. The heap keeps them, since
+  // fresh memory costs more than decoding does.
+  ::setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 1);
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
+
+  const int memory = protocol::kSharedMemoryDescriptor;
+  const auto size = static_cast<size_t>(::lseek(memory, 0, SEEK_END));
+  void* const shared = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+  if (shared == MAP_FAILED) {
+    std::cerr << "faro-arrow cannot map the memory that it shares with faro\n";
+    return 2;
   }
+  faro::arrow_program::Server({static_cast<char*>(shared), size}).Run();
   std::_Exit(0);  // The AWS library may have threads, which must not see statics destroyed.
 }

@@ -15,13 +15,15 @@
 #include "common/files/object_url.h"
 #include "formats/arrow/program/arrays.h"
 #include "formats/arrow/program/object_file.h"
+#include "formats/arrow/program/text_chunk.h"
 
 namespace faro::arrow_program {
 namespace {
 
-constexpr int64_t kBatchBytes =
-    192 * kKiB;  // As they are stored. The cells then stay in the cache.
-constexpr int64_t kMostBatchRows = 4096;
+// A batch stays in the cache, and yet is worth a switch between processes.
+constexpr int64_t kBatchBytes = 512 * kKiB;
+constexpr int64_t kMostBatchRows = 32'768;
+constexpr int64_t kMostGlimpsedRows = 4096;
 constexpr uint64_t kGlimpsesOfFile = 12;
 
 // A page is decoded whole, and some programs write large ones.
@@ -110,10 +112,14 @@ class Reader final : public Conversation {
     return types;
   }
 
-  void Begin() {
+  // With no channel, it can only give Bounds.
+  void Begin(protocol::FrameChannel* channel) {
+    channel_ = channel;
     for (const uint32_t column : reading_.columns) {
       types_.push_back(TypeOf(column));
-      AddLeaves(file_->manifest().schema_fields.at(column), leaves_);
+      const parquet::arrow::SchemaField& field = file_->manifest().schema_fields.at(column);
+      AddLeaves(field, leaves_);
+      if (!IsText(column, types_.back())) AddLeaves(field, array_leaves_);
     }
     reading_.is_glimpse ? ChooseGlimpse() : ChooseGroups();
   }
@@ -135,9 +141,9 @@ class Reader final : public Conversation {
         both.Add(Checked(arrow::Concatenate({Checked(arrow::MakeArrayFromScalar(*least, 1)),
                                              Checked(arrow::MakeArrayFromScalar(*most, 1))})),
                  types_[i]);
-        packet_.Clear();
-        batches::AddPacket(both.buffers, packet_);
-        bounds.push_back({static_cast<uint32_t>(group), i, types_[i], std::string(packet_.View())});
+        raw::ByteBuilder packet;
+        batches::AddPacket(both.buffers, packet);
+        bounds.push_back({static_cast<uint32_t>(group), i, types_[i], std::string(packet.View())});
         bounds.back().type.arrow_field.clear();
       }
     }
@@ -154,6 +160,12 @@ class Reader final : public Conversation {
   // Negative for a nested column.
   int Leaf(uint32_t column) const {
     return file_->manifest().schema_fields.at(column).column_index;
+  }
+
+  // Whether a TextChunk can read it.
+  bool IsText(uint32_t column, const CellType& type) const {
+    return Leaf(column) >= 0 && HasOffsets(type) && !IsNested(type.kind) &&
+           metadata_->schema()->Column(Leaf(column))->physical_type() == parquet::Type::BYTE_ARRAY;
   }
 
   CellType TypeOf(uint32_t column) const {
@@ -223,9 +235,15 @@ class Reader final : public Conversation {
     const int64_t batch_bytes = std::max<int64_t>(kBatchBytes, std::ssize(leaves_) * 512);
     batch_rows_ = std::clamp<int64_t>(
         batch_bytes / (bytes / (rows_left_ + 1) + 1 + 4 * std::ssize(leaves_)), 1, most_rows_);
-    if (reading_.is_glimpse) rows_left_ = std::min(rows_left_, batch_rows_);
-    batches_.reset();
+    if (reading_.is_glimpse)
+      rows_left_ = batch_rows_ = std::min({rows_left_, batch_rows_, kMostGlimpsedRows});
+    Close();
     return true;
+  }
+
+  void Close() {
+    batches_.reset();
+    texts_.clear();
   }
 
   // A file states its sizes before a dictionary is expanded, and not how they vary from row to row.
@@ -235,9 +253,9 @@ class Reader final : public Conversation {
       if (!NextGroup()) return {};
     }
     header_.first_row += std::exchange(header_.rows, 0);
-    for (;; batches_.reset()) {
+    for (;; Close()) {
       try {
-        if (PackBatch()) return packet_.View();
+        if (const auto packet = PackBatch()) return *packet;
       } catch (const std::exception& failure) {
         if (!LacksMemory(failure)) throw;
       }
@@ -246,13 +264,13 @@ class Reader final : public Conversation {
     }
   }
 
-  // Null if no column is wanted.
+  // The columns other than texts. Null if there are none.
   std::shared_ptr<arrow::RecordBatch> ReadBatch() {
-    if (leaves_.empty()) return nullptr;
+    if (array_leaves_.empty()) return nullptr;
     int64_t given = 0;  // Of the rows that are next, those that an earlier try gave.
     if (!batches_) {
       file_->set_batch_size(batch_rows_);
-      batches_ = Checked(file_->GetRecordBatchReader({group_}, leaves_));
+      batches_ = Checked(file_->GetRecordBatchReader({group_}, array_leaves_));
       given = static_cast<int64_t>(header_.first_row);
     }
     for (;;) {
@@ -263,24 +281,45 @@ class Reader final : public Conversation {
     }
   }
 
-  // Returns false if it is too large.
-  bool PackBatch() {
+  void OpenTexts() {
+    const std::shared_ptr<parquet::RowGroupReader> group =
+        file_->parquet_reader()->RowGroup(group_);
+    texts_.resize(types_.size());
+    for (size_t i = 0; i < types_.size(); ++i) {
+      if (!IsText(reading_.columns[i], types_[i])) continue;
+      texts_[i] = std::make_unique<TextChunk>(*group, Leaf(reading_.columns[i]), &pool_);
+      texts_[i]->Skip(static_cast<int64_t>(header_.first_row));
+    }
+  }
+
+  // Returns nothing if it is too large.
+  std::optional<std::string_view> PackBatch() {
+    if (texts_.empty()) OpenTexts();
     const std::shared_ptr<arrow::RecordBatch> batch = ReadBatch();
-    const int64_t rows = batch ? batch->num_rows() : std::min(rows_left_, kMostBatchRows);
+    const int64_t rows = batch ? batch->num_rows() : std::min(rows_left_, batch_rows_);
     if (rows > rows_left_) throw std::runtime_error("a row group has more rows than it states");
+    const size_t most_bytes =
+        static_cast<size_t>(PageMemory(std::min(reading_.memory, kMemoryForLargestRecord))) /
+        (batch_rows_ == 1 ? 2 : 8);
+    const protocol::ColumnHeader of_values{static_cast<uint64_t>(rows)};
     ArrayExporter arrays(&pool_);
-    arrays.buffers.emplace_back(reinterpret_cast<const char*>(&header_), sizeof header_);
-    for (size_t i = 0; i < types_.size(); ++i) arrays.Add(batch->columns().at(i), types_[i]);
+    batches::Buffers& buffers = arrays.buffers = {batches::BytesOf(header_)};
     size_t size = 0;
-    for (const std::string_view buffer : arrays.buffers) size += buffer.size();
-    const auto pages =
-        static_cast<size_t>(PageMemory(std::min(reading_.memory, kMostUsefulMemory)));
-    if (size > pages / (batch_rows_ == 1 ? 2 : 8)) return false;
+    for (size_t i = 0, next_array = 0; i < types_.size(); ++i) {
+      const size_t first_buffer = buffers.size();
+      if (!texts_[i]) {
+        buffers.insert(buffers.end(), {batches::BytesOf(of_values), ""});
+        arrays.Add(batch->columns().at(next_array++), types_[i]);
+      } else if (!texts_[i]->Read(rows, most_bytes - size, buffers)) {
+        return std::nullopt;
+      }
+      for (const std::string_view buffer : std::span(buffers).subspan(first_buffer))
+        size += buffer.size();
+      if (size > most_bytes) return std::nullopt;
+    }
     header_.rows = static_cast<uint64_t>(rows);
     rows_left_ -= rows;
-    packet_.Clear();
-    batches::AddPacket(arrays.buffers, packet_);
-    return true;
+    return channel_->Pack(buffers);
   }
 
   protocol::Reading reading_;
@@ -289,16 +328,18 @@ class Reader final : public Conversation {
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::shared_ptr<arrow::Schema> schema_;
-  std::vector<CellType> types_;  // Of the columns that are asked for,
-  std::vector<int> leaves_;      // and the file's columns that make them up.
-  std::vector<int> groups_;      // Still to come, from the last.
+  std::vector<CellType> types_;    // Of the columns that are asked for,
+  std::vector<int> leaves_;        // and the file's columns that make them up.
+  std::vector<int> array_leaves_;  // Those that are not read as texts.
+  std::vector<int> groups_;        // Still to come, from the last.
   std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::vector<std::unique_ptr<TextChunk>> texts_;  // For each column, or null.
   int64_t rows_left_ = 0;
   int group_ = 0;
   int64_t batch_rows_ = 0;
   int64_t most_rows_ = kMostBatchRows;
   protocol::BatchHeader header_{};
-  raw::ByteBuilder packet_;
+  protocol::FrameChannel* channel_ = nullptr;
 };
 
 class NothingToRead final : public Conversation {
@@ -327,16 +368,17 @@ std::vector<CellType> Describe(const protocol::Reading& reading) {
 std::vector<protocol::Bounds> FindBounds(const protocol::Reading& reading) {
   return InFile(reading, [&] {
     Reader reader(reading);
-    reader.Begin();
+    reader.Begin(nullptr);
     return reader.Bounds();
   });
 }
 
-std::unique_ptr<Conversation> BeginReading(const protocol::Reading& reading) {
+std::unique_ptr<Conversation> BeginReading(const protocol::Reading& reading,
+                                           protocol::FrameChannel& channel) {
   if (reading.is_glimpse && IsNearLastGlimpse(reading)) return std::make_unique<NothingToRead>();
   return InFile(reading, [&] {
     auto reader = std::make_unique<Reader>(reading);
-    reader->Begin();
+    reader->Begin(&channel);
     return reader;
   });
 }

@@ -1,4 +1,4 @@
-// Writes arrays as Parquet, and joins the parts of one file.
+// Writes arrays as Parquet.
 #include <arrow/io/api.h>
 #include <arrow/ipc/api.h>
 #include <arrow/util/base64.h>
@@ -8,12 +8,14 @@
 #include <parquet/file_writer.h>
 
 #include "common/errors/stated_limits.h"
+#include "common/statistics/distinct_estimate.h"
 #include "formats/arrow/program/arrays.h"
 
 namespace faro::arrow_program {
 namespace {
 
-constexpr const char* kWritingKey = "faro";  // In the schema of a part that is to be joined.
+// The least default memory reaches it, so that a file's bytes do not depend on the machine.
+constexpr uint64_t kLargestRowGroup = kDefaultMemory / 8;
 constexpr int64_t kUsualRowsInPage = 20'000;
 constexpr int64_t kLeastBytesForDictionary = 8 * kKiB;
 
@@ -50,12 +52,33 @@ std::unique_ptr<parquet::arrow::FileWriter> OpenWithIntervals(
   return file;
 }
 
+// Whether a column's first values suggest that each comes several times in `rows` rows. Arrow would
+// otherwise hash a megabyte of them in every row group before it gave the dictionary up.
+bool RepeatsValues(const arrow::Array& first, int64_t rows) {
+  constexpr int64_t kRowsPerValue = 8;
+  const auto* const texts = dynamic_cast<const arrow::StringArray*>(&first);
+  const auto width = static_cast<size_t>(std::max(first.type()->byte_width(), 0));
+  if (texts == nullptr && (width == 0 || first.type_id() == arrow::Type::DICTIONARY)) return true;
+  const std::string_view values =
+      texts != nullptr ? "" : std::string_view(*first.data()->buffers.at(1));
+  std::vector<uint64_t> hashes;
+  for (int64_t row = 0; row < first.length(); ++row) {
+    if (first.IsNull(row)) continue;
+    hashes.push_back(std::hash<std::string_view>()(
+        texts != nullptr ? texts->GetView(row)
+                         : values.substr(static_cast<size_t>(row) * width, width)));
+  }
+  std::ranges::sort(hashes);
+  return EstimateDistinct(hashes) * kRowsPerValue <= static_cast<double>(rows);
+}
+
 // A row group is held until it is whole, so it ends with its share of the memory.
 class ParquetWriter {
  public:
+  // The first batch, if there is one, guides the encodings.
   ParquetWriter(const arrow::Schema& schema, const protocol::Writing& writing,
-                std::shared_ptr<arrow::io::OutputStream> out)
-      : group_bytes_(static_cast<int64_t>(std::min(writing.memory / 8, 128 * kMiB))) {
+                const arrow::RecordBatch* first, std::shared_ptr<arrow::io::OutputStream> out)
+      : group_bytes_(static_cast<int64_t>(std::min(writing.memory / 8, kLargestRowGroup))) {
     parquet::WriterProperties::Builder of_file;
     of_file.compression(writing.compression == raw::Compression::kNone ? arrow::Compression::SNAPPY
                         : writing.compression == raw::Compression::kZstd
@@ -65,11 +88,20 @@ class ParquetWriter {
     // Each column has an open page, with two bytes for every row, and a dictionary's hash table.
     const int64_t column_bytes = group_bytes_ / std::max(schema.num_fields(), 1);
     of_file.max_rows_per_page(std::clamp<int64_t>(column_bytes / 4, 256, kUsualRowsInPage));
-    if (column_bytes < kLeastBytesForDictionary) of_file.disable_dictionary();
+    if (column_bytes < kLeastBytesForDictionary) {
+      of_file.disable_dictionary();
+    } else if (first != nullptr) {
+      const int64_t rows =
+          group_bytes_ * first->num_rows() / (arrow::util::TotalBufferSize(*first) + 1);
+      for (int i = 0; i < first->num_columns(); ++i) {
+        if (!RepeatsValues(*first->column(i), rows))
+          of_file.disable_dictionary(first->column_name(i));
+      }
+    }
+    // That index says where pages are, and these will move.
+    if (writing.is_joined) of_file.disable_write_page_index();
     parquet::ArrowWriterProperties::Builder of_arrays;
-    // The schema has what Parquet's own types lack, such as a zone's name. A join has every core to
-    // itself.
-    of_arrays.store_schema()->set_use_threads(writing.is_joined);
+    of_arrays.store_schema();  // It has what Parquet's own types lack, such as a zone's name.
     file_ = std::ranges::any_of(schema.fields(), HoldsIntervals)
                 ? OpenWithIntervals(schema, std::move(out), of_file.build(), of_arrays.build())
                 : Checked(parquet::arrow::FileWriter::Open(schema, arrow::default_memory_pool(),
@@ -126,19 +158,10 @@ class Outbox final : public arrow::io::OutputStream {
 
 class Writer final : public Conversation {
  public:
-  explicit Writer(const protocol::Writing& writing) : types_(writing.types) {
+  explicit Writer(const protocol::Writing& writing) : writing_(writing) {
     arrow::FieldVector fields;
-    std::ranges::transform(types_, std::back_inserter(fields), ArrowFieldOf);
+    std::ranges::transform(writing.types, std::back_inserter(fields), ArrowFieldOf);
     schema_ = arrow::schema(fields);
-    if (!writing.is_joined) {
-      parquet_.emplace(*schema_, writing, out_);
-      return;
-    }
-    const protocol::Writing for_join{
-        .compression = writing.compression, .is_joined = true, .memory = writing.memory};
-    stream_ = Checked(arrow::ipc::MakeStreamWriter(
-        out_,
-        schema_->WithMetadata(arrow::key_value_metadata({kWritingKey}, {raw::Encode(for_join)}))));
   }
 
   std::string_view More(std::string_view packet) override {
@@ -146,53 +169,33 @@ class Writer final : public Conversation {
     const auto rows = batches::ValueAt<int64_t>(all.at(0), 0);
     std::span<const std::string_view> buffers = std::span(all).subspan(1);
     arrow::ArrayVector arrays;
-    for (size_t i = 0; i < types_.size(); ++i)
-      arrays.push_back(ImportArray(types_[i], *schema_->fields()[i], rows, buffers));
+    for (size_t i = 0; i < writing_.types.size(); ++i)
+      arrays.push_back(ImportArray(writing_.types[i], *schema_->fields()[i], rows, buffers));
     const auto batch = arrow::RecordBatch::Make(schema_, rows, arrays);
-    parquet_ ? parquet_->Add(*batch) : Check(stream_->WriteRecordBatch(*batch));
+    Opened(batch.get()).Add(*batch);
     return out_->Take();
   }
 
   std::string_view Finish() override {
-    parquet_ ? parquet_->Finish() : Check(stream_->Close());
+    Opened(nullptr).Finish();
     return out_->Take();
   }
 
  private:
-  std::vector<CellType> types_;
+  ParquetWriter& Opened(const arrow::RecordBatch* first) {
+    return parquet_ ? *parquet_ : parquet_.emplace(*schema_, writing_, first, out_);
+  }
+
+  protocol::Writing writing_;
   std::shared_ptr<arrow::Schema> schema_;
   std::shared_ptr<Outbox> out_ = std::make_shared<Outbox>();
   std::optional<ParquetWriter> parquet_;
-  std::shared_ptr<arrow::ipc::RecordBatchWriter> stream_;
 };
 
 }  // namespace
 
 std::unique_ptr<Conversation> BeginWriting(const protocol::Writing& writing) {
   return std::make_unique<Writer>(writing);
-}
-
-// A part with no rows may not know its types, so the first that has any gives them.
-void Join(const protocol::Joining& joining) try {
-  const auto file = Checked(arrow::io::FileOutputStream::Open(joining.file));
-  std::optional<ParquetWriter> parquet;
-  for (const std::string& path : joining.parts) {
-    const auto part = Checked(
-        arrow::ipc::RecordBatchStreamReader::Open(Checked(arrow::io::ReadableFile::Open(path))));
-    std::shared_ptr<arrow::RecordBatch> batch = Checked(part->Next());
-    if (!parquet && (batch || &path == &joining.parts.back())) {
-      const auto writing =
-          raw::Decode<protocol::Writing>(Checked(part->schema()->metadata()->Get(kWritingKey)));
-      parquet.emplace(*part->schema()->RemoveMetadata(), writing, file);
-    }
-    for (; batch; batch = Checked(part->Next())) parquet->Add(*batch);
-  }
-  parquet.value().Finish();
-  Check(file->Close());
-} catch (const ArrowFailure& failure) {
-  if (!failure.is_of_io) throw;
-  throw FatalError("cannot write " + joining.file + ": " + failure.what(),
-                   "if its disk is full, free some space or choose another --output");
 }
 
 }  // namespace faro::arrow_program

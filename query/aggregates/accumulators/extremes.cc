@@ -144,10 +144,16 @@ class SlidingExtreme final : public Extreme {
   uint64_t retracted_ = 0;
 };
 
-const bool kHasMinAccumulator = Register(
-    AccumulatorKind{"min", MakeAccumulator<Extreme, true>, MakeAccumulator<SlidingExtreme, true>});
-const bool kHasMaxAccumulator = Register(AccumulatorKind{"max", MakeAccumulator<Extreme, false>,
-                                                         MakeAccumulator<SlidingExtreme, false>});
+const bool kHasMinAccumulator =
+    Register(AccumulatorKind{.name = "min",
+                             .make = MakeAccumulator<Extreme, true>,
+                             .make_sliding = MakeAccumulator<SlidingExtreme, true>,
+                             .ignores_order = true});
+const bool kHasMaxAccumulator =
+    Register(AccumulatorKind{.name = "max",
+                             .make = MakeAccumulator<Extreme, false>,
+                             .make_sliding = MakeAccumulator<SlidingExtreme, false>,
+                             .ignores_order = true});
 
 }  // namespace
 }  // namespace faro::query

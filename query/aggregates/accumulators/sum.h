@@ -34,9 +34,12 @@ class Sum final : public Accumulator {
   };
 
   const char* Add(const char* state, int sign);
+  Operand OperandAt(size_t row) const;
 
   const Column& column_;
   bool of_squares_;
+  // A batch has one or the other. Its numbers serve if each is missing, or neither large nor fine.
+  const ShortNumber* numbers_ = nullptr;
   Pieces operands_ = nullptr;
   // Sums of 2^32 numbers fit in a ShortSum, unless some of them are large and some have many
   // places.

@@ -5,10 +5,14 @@ namespace {
 
 constexpr size_t kLargestStates = size_t{64} << 10;
 
-const bool kHasValues =
-    Register(AccumulatorKind{"values", MakeAccumulator<Values, false>, nullptr, true});
-const bool kHasCells =
-    Register(AccumulatorKind{"cells", MakeAccumulator<Values, true>, nullptr, true});
+const bool kHasValues = Register(AccumulatorKind{.name = "values",
+                                                 .make = MakeAccumulator<Values, false>,
+                                                 .keeps_all_values = true,
+                                                 .ignores_order = true});
+const bool kHasCells = Register(AccumulatorKind{.name = "cells",
+                                                .make = MakeAccumulator<Values, true>,
+                                                .keeps_all_values = true,
+                                                .ignores_order = true});
 
 }  // namespace
 

@@ -9,7 +9,7 @@ namespace faro::query {
 
 // An entry is the sort key of a value that is not missing. For "cells", the cell follows it, and
 // then the cell's kind and the key's size as a uint32_t. A state is entries, as one text.
-class Values final : public Accumulator {
+class Values : public Accumulator {
  public:
   Values(const AccumulatorContext& context, bool with_cells);
 
@@ -25,6 +25,10 @@ class Values final : public Accumulator {
   void Clear() override { Bag().Clear(); }
 
   ValueBag& Bag();
+
+ protected:
+  // Takes some of the bag's memory, for another use.
+  void LeaveToBag(size_t memory) { memory_ = memory; }
 
  private:
   // Entries as a state has them, in chunks that each open with the Slot as it was before.

@@ -15,9 +15,10 @@ JOB = "group big.csv --by k --output o.parquet --overwrite --quiet"
 
 
 def is_joining(pid):
-    files = Path(f"/proc/{pid}/fd").iterdir()
+    """Whether it is the master's Arrow program, which writes the footer."""
+    parent = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[1]
     is_arrow = Path(f"/proc/{pid}/exe").readlink().name == "faro-arrow"
-    return is_arrow and any(file.readlink().name == "output" for file in files)
+    return is_arrow and b"master" in Path(f"/proc/{parent}/cmdline").read_bytes()
 
 
 class JoiningTest(WorkbenchTest):

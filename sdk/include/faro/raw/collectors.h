@@ -71,8 +71,10 @@ class TopTable {
   }
 
   // As GroupTable::Collect. `order_of(index)` gives the rest of a record's key, padded.
-  // `make(index)` gives the record and its partition, and is called only if it is wanted.
-  size_t Collect(std::span<const std::string_view> groups, auto order_of, auto make) {
+  // `make(index, partition)` gives the record and its partition, and is called only if it is
+  // wanted. It is told the partition of another record of the group, if there is one.
+  size_t Collect(std::span<const std::string_view> groups, auto order_of, auto make,
+                 const Codes& codes = {}) {
     const auto add = [&](size_t first, GroupTable::States states) {
       const auto state_of = [&](size_t i) -> State& {
         return *reinterpret_cast<State*>(states[i]);
@@ -102,7 +104,9 @@ class TopTable {
             detail::ComparePadded(order, KeptAt(HeapOf(state)[0]).Key()) >= 0) {
           continue;
         }
-        const auto [record, partition] = make(first + i);
+        const auto [record, partition] =
+            make(first + i, state.count == 0 ? std::nullopt
+                                             : std::optional(KeptAt(HeapOf(state)[0]).partition));
         const auto rest = static_cast<uint32_t>(order.size());
         if (!Keep({record.data + record.key_size - rest, rest, record.value_size}, partition,
                   state))
@@ -110,7 +114,7 @@ class TopTable {
       }
       return states.size();
     };
-    return table_.Collect(groups, add, Emptier());
+    return table_.Collect(groups, add, Emptier(), codes);
   }
 
   void Finish() { table_.Finish(Emptier()); }
@@ -222,7 +226,7 @@ class TopCollector final : public RecordSink {
     const size_t added = table_.Collect(
         std::span(groups).first(records.size()),
         [&](size_t i) { return records[i].KeyBytes().substr(groups[i].size()); },
-        [&](size_t i) { return std::pair(records[i], partitions[i]); });
+        [&](size_t i, auto /*known*/) { return std::pair(records[i], partitions[i]); });
     if (added < records.size()) out_.Put(records.subspan(added), partitions + added);
   }
 

@@ -7,6 +7,9 @@
 
 namespace faro::raw {
 
+using detail::HashRecord;
+using detail::SameBytes;
+
 // Each group has a state, which starts as zeros. When the table is full it is emptied into the
 // map's output, and if too little was saved by then, it gives its memory back for sorting. So a
 // group may leave in several pieces, and the reducer has to finish the work.
@@ -36,13 +39,17 @@ class GroupTable {
   // Takes up to a batch of padded groups, and calls `add(size_t first, States states)` with the
   // states of those from `first` on. That returns how many it added, from the front, before it
   // lacked room. Returns how many were added, which is all unless the table has been given up.
+  // With `codes`, one for each group, each is looked up only once.
   template <class AddToState, class Empty>
-  size_t Collect(std::span<const std::string_view> groups, AddToState add, Empty empty) {
+  size_t Collect(std::span<const std::string_view> groups, AddToState add, Empty empty,
+                 const Codes& codes = {}) {
     size_t done = 0;
     while (done < groups.size() && InUse()) {
       const bool was_empty = count_ == 0;
       const size_t first = done;
-      const size_t found = Find(groups.subspan(first));
+      const size_t found = codes.of_rows != nullptr && codes.count <= kMostCodes
+                               ? FindByCodes(groups, codes, first)
+                               : Find(groups.subspan(first));
       done += add(first, States(states_).first(found));
       taken_ += done - first;
       if (done < groups.size()) Drain(empty);
@@ -96,6 +103,7 @@ class GroupTable {
   static constexpr size_t kEntryBlock = size_t{16} << 10;
   static constexpr size_t kLeastSlots = size_t{1} << 13;
   static constexpr size_t kCachedSlots = size_t{1} << 16;
+  static constexpr size_t kMostCodes = size_t{1} << 14;  // With more, most are new.
   static constexpr uint64_t kLeastSaving =
       3;  // A record that leaves has cost about three sorted ones.
   static constexpr size_t kGroupsToJudgeBy = size_t{1} << 15;
@@ -118,6 +126,7 @@ class GroupTable {
     last_ = block_ = block_end_ = 0;
     EntryAt(0) = {};
     count_ = judged_count_ = 0;
+    by_code_.clear();
     judged_taken_ = taken_;
   }
 
@@ -221,6 +230,23 @@ class GroupTable {
     return sizes < 16 ? FindAll<true, true>(groups) : FindAll<false, true>(groups);
   }
 
+  size_t FindByCodes(std::span<const std::string_view> groups, const Codes& codes, size_t first) {
+    if (std::exchange(dictionary_, codes.dictionary) != codes.dictionary) by_code_.clear();
+    by_code_.resize(codes.count);
+    char** const by_code = by_code_.data();
+    const std::span of_rows(codes.of_rows + first, groups.size() - first);
+    for (size_t i = 0; i < of_rows.size(); ++i) {
+      char*& state = by_code[of_rows[i]];
+      if (state == nullptr) [[unlikely]] {
+        char* const of_first = states_[0];
+        if (Find(groups.subspan(first + i, 1)) == 0) return i;
+        state = std::exchange(states_[0], of_first);
+      }
+      states_[i] = state;
+    }
+    return of_rows.size();
+  }
+
   // In a large table, it fetches a slot and then its entry well ahead of their use, so that the
   // cache misses overlap with each other and with the work.
   template <bool kAllShort, bool kIsLarge>
@@ -288,6 +314,8 @@ class GroupTable {
   uint64_t given_ = 0;
   size_t judged_count_ = 0;
   uint64_t judged_taken_ = 0;
+  uint64_t dictionary_ = 0;
+  std::vector<char*> by_code_;  // The states of its values, or null.
   std::array<char*, kBatchRecords> states_{};
 };
 

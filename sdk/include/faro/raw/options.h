@@ -21,6 +21,8 @@ struct InputOptions {
   Collector collector = Collector::kSort;
   bool skips_shuffle = false;  // The step has no reducers after all.
   bool has_one_group = false;  // So one reducer will do.
+  // No byte of the job's output depends on the number of reducers, so it may follow the workers.
+  bool takes_any_reducers = false;
 };
 
 enum class Compression : uint8_t { kNone, kGzip, kBzip2, kZstd, kDeflate };
@@ -52,6 +54,7 @@ struct OutputOptions {
 struct OutputTraits {
   bool keeps_types = false;
   bool is_json = false;
+  bool is_seamless = false;  // It is one file, whose bytes do not show where its parts meet.
 };
 
 // The input files that make one table.
@@ -62,6 +65,9 @@ struct TableChoice {
   // Of inputs that the command has set apart, which any step may open after its own. A step reads
   // them only if it chooses their columns.
   std::string label;
+  // Types that would take a pass over the input may be guessed from its start. The maps check the
+  // guess, and if it was wrong the job starts again, so its maps must have no effects of their own.
+  bool may_guess_types = false;
 };
 
 // How a row with nested fields is made of columns. Take {"id": 1, "geo": {"city": "Oslo"}}:

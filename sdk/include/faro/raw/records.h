@@ -30,12 +30,20 @@ struct Record {
 
 using Records = std::span<const Record>;
 
+// Of a column whose cells come from a dictionary: rows with the same code have the same cell.
+struct Codes {
+  const uint32_t* of_rows = nullptr;  // Null if the column has none.
+  size_t count = 0;                   // Each code is less.
+  uint64_t dictionary = 0;            // No other that the task meets has this number.
+};
+
 // Rows of a table, each with a cell for every column that the job asked for.
 struct Rows {
   const Record* texts;  // Each row as the file has it.
   const Cell* cells;    // Row by row.
   size_t count;
   size_t width;
+  const Codes* codes = nullptr;  // For each column, or null.
 
   std::span<const Cell> operator[](size_t row) const { return {cells + row * width, width}; }
 };

@@ -6,9 +6,18 @@
 #include <span>
 
 #include "common/errors/error.h"
+#include "common/files/fd.h"
 #include "common/text/text.h"
 
 namespace faro {
+
+// A file of zeros that is on no disk, for processes to share.
+inline Fd MakeMemoryFile(size_t size) {
+  Fd file(::memfd_create("faro", MFD_CLOEXEC));
+  if (!file || ::ftruncate(file.Get(), static_cast<off_t>(size)) != 0)
+    throw SystemError(errno, "cannot make shared memory");
+  return file;
+}
 
 class Mapping {
  public:
