@@ -44,6 +44,11 @@ struct InferenceWarning {
   uint64_t offset = 0;
 };
 
+// The input disproves what the plan has assumed of it. The job has to start again, with no guesses.
+struct WrongGuess : Error {
+  explicit WrongGuess(const std::string& message) : Error(FatalError(message)) {}
+};
+
 // A row that is not to be mapped.
 struct BadRow {
   raw::Record text;

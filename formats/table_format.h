@@ -134,7 +134,11 @@ struct RowTest {
 struct RowRange : FileRange {
   uint64_t first_row = 0;  // The shape's data_start.
   bool is_sample = false;  // If so, a quick guess at where a row starts will do.
+  // Whether every reader of the file assumes that no row of several lines is very long, which makes
+  // it quick to find where a row starts. The one that meets such a row throws WrongGuess.
+  bool guesses_start = false;
   std::vector<RowTest> tests;
+  std::set<size_t> unwanted;  // Places among the layout's sources, whose cells may come as nulls.
 };
 
 struct TableStyle {
@@ -194,6 +198,9 @@ struct TableFormat {
 
   // Yields the layout's cells, and passes over blank rows. The layout outlives the source.
   std::unique_ptr<Source> (*read)(const RowRange& range, const Layout& layout, uint64_t memory);
+
+  // For a range that has guessed its start and then failed: throws WrongGuess if that may be why.
+  void (*confirm_start)(const RowRange& range, const Layout& layout, uint64_t memory) = nullptr;
 
   // With `opens_file` it writes the headings. A long cell may wait in the scratch folder.
   std::unique_ptr<Sink> (*write)(ByteSink& out, const TableStyle& style, bool opens_file,

@@ -48,10 +48,16 @@ void WorkerPool::Need(uint32_t workers) {
   Replenish();
 }
 
+// It starts a few at a time, so that the first can get their tasks meanwhile.
 void WorkerPool::Replenish() {
+  constexpr int kAtOnce = 2;
   auto usable =
       std::ranges::count_if(workers_, [](const auto& entry) { return entry.second.Usable(); });
-  while (usable < Wanted() && failed_starts_ < kMostFailedStarts) {
+  for (int started = 0; usable < Wanted() && failed_starts_ < kMostFailedStarts; ++started) {
+    if (started == kAtOnce) {
+      loop_.After(std::chrono::milliseconds(1), [this] { Replenish(); });
+      return;
+    }
     try {
       Spawn();
       ++usable;

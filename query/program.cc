@@ -40,11 +40,19 @@ class QueryProgram final : public raw::Program {
   void Plan(Host host) override {
     plan_ = PlanStep(query_, host);
     const Step& step = plan_.steps[0];
-    host.SetInput({.collector = step.shuffles ? CollectorFor(Rows()) : raw::Collector::kSort,
-                   .skips_shuffle = !step.shuffles,
-                   .has_one_group = step.cut_width == 0,
-                   .takes_any_reducers = plan_.has_seamless_output});
-    if (step.shuffles) plan_.cuts = SampleCuts(step, host);
+    raw::InputOptions input{
+        .collector = step.shuffles ? CollectorFor(Rows()) : raw::Collector::kSort,
+        .skips_shuffle = !step.shuffles,
+        .has_one_group = step.cut_width == 0,
+        .takes_any_reducers = plan_.has_seamless_output,
+        .sampled_cells = SampledCells(step)};
+    host.SetInput(input);
+    if (step.shuffles) {
+      KeySample sample = SampleKeys(step, host);
+      plan_.cuts = std::move(sample.cuts);
+      input.has_few_groups = sample.has_few_groups;
+      host.SetInput(input);
+    }
     if (const auto& apply = plan_.steps.back().stages.back().apply;
         apply && host.Step() == plan_.bound_in_step)
       CheckFunction(*apply, host);

@@ -1,6 +1,7 @@
 """Runs commands in turn, checks each output, and saves each measurement."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -31,6 +32,16 @@ class Trial:
     command: Command
 
 
+def is_far_behind(trial: Trial, entries: list[tuple[Trial, Series]]) -> bool:
+    """Whether it is Polars, and its first time rules it out as the faster peer."""
+    first = {
+        t.system: s.seconds[0] for t, s in entries if t.row == trial.row and s.seconds
+    }
+    return trial.system == "polars" and first.get("polars", 0) > 1.5 * first.get(
+        "duckdb", math.inf
+    )
+
+
 @dataclass
 class Runner:
     shop: Workshop
@@ -49,7 +60,9 @@ class Runner:
         for slow, runs in ((False, repeats * self.runs), (True, self.slow_runs)):
             for done in range(runs):
                 for trial, series in entries:
-                    gave_up = len(series.seconds) < done
+                    gave_up = len(series.seconds) < done or (
+                        done > 0 and is_far_behind(trial, entries)
+                    )
                     if (trial.system in SLOW_SYSTEMS) == slow and not gave_up:
                         self._measure(study, trial, series)
 
@@ -62,7 +75,7 @@ class Runner:
                 series.serial_shares.append(round(timing.serial_share, 4))
             outcome = f"{timing.seconds:.3f} s, {timing.peak_bytes >> 20} MiB"
         print(f"{study} / {trial.row} / {trial.column}: {outcome}", file=sys.stderr)
-        if trial.system != "copy":
+        if trial.system != "copy" and len(series.seconds) <= 1:
             version = systems.version(self.shop, trial.system)
             self.results.versions[trial.system] = version
         self.results.put(study, trial.row, trial.column, series)

@@ -17,6 +17,22 @@ namespace {
 
 Error RowTooLong() { return Error(DescribeFlaw(CsvReader::Flaw::kTooLong, {}), "raise --memory"); }
 
+// Ruling out a longer row takes a search as long, at the start of each split of a file with no
+// quotes.
+constexpr size_t kLongestGuessedRow = 512 * kKiB;
+
+WrongGuess LongRowFound() { return WrongGuess("a row of several lines is longer than most"); }
+
+uint64_t StartOf(const RowRange& range, const Layout& layout, uint64_t memory) {
+  return FindRowStart(range, layout.dialect,
+                      range.guesses_start ? kLongestGuessedRow : MaxRecordSize(memory));
+}
+
+void ConfirmStart(const RowRange& range, const Layout& layout, uint64_t memory) {
+  if (StartOf(range, layout, memory) != FindRowStart(range, layout.dialect, MaxRecordSize(memory)))
+    throw LongRowFound();
+}
+
 class CsvRows final : public Source {
  public:
   CsvRows(const RowRange& range, uint64_t start, const Layout& layout, uint64_t memory)
@@ -43,6 +59,7 @@ class CsvRows final : public Source {
     SourceBatch batch{{texts_.data(), cells_.data(), 0, layout_.sources.size()}};
     size_t count = 0;
     bool may_have_quotes = false;
+    const uint64_t first_offset = reader_.Offset();
     while (count < texts_.size() && reader_.Offset() < end_) {
       raw::Cell* cell = cells_.data() + count * layout_.sources.size();
       if (const size_t taken = index_.Take(end_, std::span(texts_).subspan(count), cell)) {
@@ -51,6 +68,7 @@ class CsvRows final : public Source {
         continue;
       }
       if (!(count == 0 ? reader_.Next() : reader_.NextInBuffer())) break;
+      CheckGuess(reader_.Text());
       if (IsPassedOver()) continue;
       const raw::Record text{reader_.Text().data(), static_cast<uint32_t>(reader_.Text().size()),
                              0};
@@ -68,6 +86,9 @@ class CsvRows final : public Source {
       if (guesses_comments_ && LooksLikeComment(text.KeyBytes())) DoubtComment(text, batch);
     }
     batch.rows.count = count;
+    if (may_have_quotes && reader_.Offset() - first_offset > kLongestGuessedRow) {
+      for (const raw::Record& text : batch.Texts()) CheckGuess(text.KeyBytes());
+    }
     if (guesses_quotes_ && may_have_quotes) DoubtQuotes(batch);
     if (tail_ && has_read_all_) CheckEnd(batch);
     return batch;
@@ -87,6 +108,12 @@ class CsvRows final : public Source {
     has_read_all_ = got == 0;
     if (tail_) tail_->Add({buffer.data(), got});
     return got;
+  }
+
+  void CheckGuess(std::string_view row) const {
+    if (row.size() > kLongestGuessedRow && range_.guesses_start &&
+        row.find_first_of("\r\n") != std::string_view::npos)
+      throw LongRowFound();
   }
 
   void CheckEnd(SourceBatch& batch) {
@@ -218,9 +245,9 @@ TableFormat Delimited(std::string_view name) {
           .detect = DetectShape,
           .read = [](const RowRange& range, const Layout& layout,
                      uint64_t memory) -> std::unique_ptr<Source> {
-            const uint64_t start = FindRowStart(range, layout.dialect, MaxRecordSize(memory));
-            return std::make_unique<CsvRows>(range, start, layout, memory);
+            return std::make_unique<CsvRows>(range, StartOf(range, layout, memory), layout, memory);
           },
+          .confirm_start = ConfirmStart,
           .write =
               [](ByteSink& out, const TableStyle& style, bool opens_file,
                  const std::string& scratch_folder) {

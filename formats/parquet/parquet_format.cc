@@ -21,7 +21,10 @@ class ParquetRows final : public ArrayRows {
                               range.is_sample && IsGlimpse(range)};
     if (!range.tests.empty() && !reading.is_glimpse)
       reading.skipped = GroupsThatFail(range.tests, reading);
-    std::set<uint32_t> columns(layout.sources.begin(), layout.sources.end());
+    std::set<uint32_t> columns;
+    for (size_t i = 0; i < layout.sources.size(); ++i) {
+      if (!range.unwanted.contains(i)) columns.insert(layout.sources[i]);
+    }
     columns.erase(UINT32_MAX);
     columns_ = reading.columns = {columns.begin(), columns.end()};
     types_ = raw::Decode<std::vector<CellType>>(link_.Call(Code::kRead, raw::Encode(reading)));
@@ -92,7 +95,8 @@ class ParquetRows final : public ArrayRows {
     for (const uint32_t source : layout_.sources) {
       const auto read =
           static_cast<size_t>(std::ranges::lower_bound(columns_, source) - columns_.begin());
-      block.arrays.push_back(read < read_.size() ? read_[read].array : Array());
+      block.arrays.push_back(read < read_.size() && columns_[read] == source ? read_[read].array
+                                                                             : Array());
     }
     return true;
   }

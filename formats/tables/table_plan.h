@@ -15,7 +15,8 @@ struct TablePlan {
   };
 
   std::vector<std::vector<ChosenColumn>> tables;
-  std::vector<TypeGuess> guesses;  // Of the first table.
+  std::vector<TypeGuess> guesses;   // Of the first table.
+  bool guesses_row_starts = false;  // As RowRange has it.
   std::vector<Layout> layouts;
   std::vector<File> files;  // In input order. Empty if the job reads no table.
 };
@@ -23,7 +24,14 @@ struct TablePlan {
 // The rows of a range of one of its files, with their cells in the forms that the job asked for.
 // The plan outlives the source. Throws Error if the file is in no table.
 std::unique_ptr<Source> OpenRows(const TablePlan& plan, size_t file, const FileRange& range,
-                                 bool is_sample, uint64_t memory);
+                                 uint64_t memory);
+
+// The same for a plan's sample, with `cells` as raw::InputOptions has them.
+std::unique_ptr<Source> OpenSampleRows(const TablePlan& plan, size_t file, const FileRange& range,
+                                       std::span<const uint32_t> cells, uint64_t memory);
+
+// As TableFormat::confirm_start, for a range that was given to OpenRows.
+void ConfirmRowStart(const TablePlan& plan, size_t file, const FileRange& range, uint64_t memory);
 
 // A row from OpenRows, with tabs between its cells, for a format whose rows have no text.
 std::string RowAsText(const TablePlan& plan, size_t file, std::span<const Cell> row);

@@ -31,8 +31,8 @@ class GuessCheck {
     }
     if (counts_.Type() != column.value_type || counts_.Ambiguity() ||
         counts_.Evidence().nested != guess_.evidence.nested) {
-      throw WrongGuess(FatalError(
-          fmt::format("column {} needs another type than its first rows did", column.name)));
+      throw WrongGuess(
+          fmt::format("column {} needs another type than its first rows did", column.name));
     }
   }
 

@@ -10,11 +10,6 @@ struct TypeGuess {
   TypeEvidence evidence;
 };
 
-// A value needs another type. The step has to be planned again, with no guess.
-struct WrongGuess : Error {
-  explicit WrongGuess(const Error& error) : Error(error) {}
-};
-
 // Passes rows on as they are, or throws WrongGuess. The guesses outlive it.
 std::unique_ptr<Source> CheckGuesses(std::unique_ptr<Source> rows,
                                      std::span<const TypeGuess> guesses);

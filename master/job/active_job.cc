@@ -95,7 +95,7 @@ proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
     }
     task.mutable_spec()->clear_settings();
     task.set_input_list(stage_->InputList());
-    task.set_may_guess_types(Step() == 0 && !has_guessed_wrong_ && !spec.has_trace());
+    task.set_may_guess(Step() == 0 && !has_guessed_wrong_ && !spec.has_trace());
     task.set_earlier_plan(finished_.plan());
     task.set_earlier_io_plan(finished_.io_plan());
   } else {

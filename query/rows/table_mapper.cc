@@ -90,9 +90,17 @@ raw::Collector CollectorFor(const RowPlan& plan) {
   return plan.aggregates.empty() || keeps_all ? raw::Collector::kSort : raw::Collector::kFold;
 }
 
-std::vector<std::string> SampleCuts(const Step& step, raw::Host host) {
+std::vector<uint32_t> SampledCells(const Step& step) {
+  if (step.broadcast) return {};
+  std::vector<uint32_t> cells;
+  for (const KeyColumn& key : step.stages[0].rows.by) cells.push_back(key.column.cell);
+  return cells;
+}
+
+KeySample SampleKeys(const Step& step, raw::Host host) {
   const size_t width = step.cut_width;
-  if (host.Reducers() == 1 || width == 0) return {};
+  const size_t group_width = step.stages[0].rows.by.size();
+  if (host.Reducers() == 1 || width == 0) return {.has_few_groups = group_width == 0};
   raw::Sampler sampler;
   RowBatch batch(host);
   ForEachBatch(step, host, [&](const raw::Rows& rows) {
@@ -107,10 +115,12 @@ std::vector<std::string> SampleCuts(const Step& step, raw::Host host) {
     }
   });
   std::ranges::sort(sampler.Sample(), {}, &raw::Record::KeyBytes);
-  std::vector<std::string> cuts;
+  KeySample sample;
   for (const raw::Record& cut : raw::ChooseCuts(sampler.Sample(), host.Reducers()))
-    cuts.emplace_back(cut.KeyBytes());
-  return cuts;
+    sample.cuts.emplace_back(cut.KeyBytes());
+  const size_t repeats = std::ranges::unique(sampler.Sample(), {}, &raw::Record::KeyBytes).size();
+  sample.has_few_groups = width == group_width && 4 * repeats > 3 * sampler.Sample().size();
+  return sample;
 }
 
 void MapTable(const Step& step, const std::vector<std::string>& cuts, raw::Host host,

@@ -41,9 +41,8 @@ std::vector<std::string> ReadInSplits(const TablePlan& plan, const std::string& 
                                       uint64_t split) {
   std::vector<std::string> rows;
   for (uint64_t begin = 0; begin < size; begin += split) {
-    const auto source =
-        OpenRows(plan, 0, {path, begin, begin + split < size ? begin + split : kEndOfFile}, false,
-                 kLeastMemory);
+    const auto source = OpenRows(
+        plan, 0, {path, begin, begin + split < size ? begin + split : kEndOfFile}, kLeastMemory);
     for (SourceBatch batch; !(batch = source->Next()).Empty();) {
       for (size_t i = 0; i < batch.rows.count; ++i) {
         std::string& row = rows.emplace_back();

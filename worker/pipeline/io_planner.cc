@@ -16,6 +16,7 @@ IoPlanner::IoPlanner(const proto::TaskSpec& task, IoPlan& plan, TaskInput& input
     : task_(task), spec_(task.spec()), plan_(plan), input_(input) {
   plan_.is_surely_text = !spec_.input_format().empty();
   plan_.strict = spec_.strict();
+  plan_.tables.guesses_row_starts = task.may_guess();
 }
 
 std::string IoPlanner::Serve(detail::Service service, std::string_view argument) {
@@ -44,7 +45,7 @@ std::string IoPlanner::Serve(detail::Service service, std::string_view argument)
     }
     case detail::Service::kOpenTable: {
       auto choice = Decode<raw::TableChoice>(argument);
-      choice.may_guess_types &= task_.may_guess_types();
+      choice.may_guess_types &= task_.may_guess();
       return Encode(Tables().Open(choice, OptionsFor(choice)));
     }
     case detail::Service::kFindColumn: {
@@ -252,7 +253,8 @@ void IoPlanner::Finish(proto::TaskResult& result) {
   plan_.output.command_folder = spec_.client_folder();
 
   result.set_io_plan(raw::Encode(plan_));
-  result.set_collects(plan_.input.collector != raw::Collector::kSort);
+  result.set_collects(plan_.input.collector != raw::Collector::kSort &&
+                      !plan_.input.has_few_groups);
   if (plan_.input.has_one_group) result.set_reducers(std::min(result.reducers(), 1));
   if (plan_.input.skips_shuffle) result.set_reducers(0);
   result.set_uncut_size(plan_.input.uncut_size);

@@ -63,7 +63,7 @@ void AddPartitionBytes(const proto::TaskSpec& task, const Run& run, proto::TaskR
   for (const IndexEntry& entry : index) *total++ += entry.size;
 }
 
-void Map(OpenJob& job, TaskHost& host, std::span<char> memory, proto::TaskResult& result) {
+void Map(OpenJob& job, TaskHost& host, std::span<char> memory, proto::TaskResult& result) try {
   MapOutput output(job, host, memory);
   // A trace follows each record, and --check tries the combiner on them, so both have them sorted.
   if (host.Collector() != raw::Collector::kSort && host.Trace() == nullptr &&
@@ -81,6 +81,9 @@ void Map(OpenJob& job, TaskHost& host, std::span<char> memory, proto::TaskResult
     result.set_output_digest(ChainChecksums(result.output_digest(), run.digest));
     AddPartitionBytes(host.Task(), run, result);
   }
+} catch (const Error&) {
+  host.ConfirmStart();
+  throw;
 }
 
 class CountedStream final : public raw::RecordStream {

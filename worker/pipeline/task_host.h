@@ -28,6 +28,8 @@ class TaskHost {
 
   void SetReducers(int reducers) { result_.set_reducers(api_.reducers = reducers); }
 
+  void ConfirmStart() { input_.ConfirmStart(); }
+
   raw::Collector Collector() const { return io_plan_.input.collector; }
 
   // `lend` is told whether the job wants memory for a hash table, and returns what it gets.

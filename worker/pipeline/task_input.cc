@@ -7,6 +7,15 @@
 #include "worker/spill/step_records.h"
 
 namespace faro {
+namespace {
+
+ProblemError AsProblem(const WrongGuess& error) {
+  proto::Problem problem = ProblemOf(error);
+  problem.set_kind(proto::Problem::WRONG_GUESS);
+  return ProblemError(std::move(problem));
+}
+
+}  // namespace
 
 void HoldToVersion(const proto::InputFile& file) {
   if (file.etag().empty()) {
@@ -68,8 +77,11 @@ std::unique_ptr<Source> TaskInput::Open(InputForm form) const {
   }
   const bool is_sample = task_.kind() == proto::TaskSpec::PLAN;
   if (form == InputForm::kRecords) return OpenStepRecords(range_, is_sample);
+  if (form == InputForm::kRows && is_sample)
+    return OpenSampleRows(plan_.tables, slice_->file_number(), range_, plan_.input.sampled_cells,
+                          task_.memory());
   if (form == InputForm::kRows)
-    return OpenRows(plan_.tables, slice_->file_number(), range_, is_sample, task_.memory());
+    return OpenRows(plan_.tables, slice_->file_number(), range_, task_.memory());
   return OpenLines({range_, 0, is_sample}, task_.memory(), plan_.input.line_ending,
                    plan_.is_surely_text ? Expected::kNarrowText : Expected::kPlainText);
 }
@@ -84,9 +96,17 @@ SourceBatch TaskInput::Read(InputForm form) try {
                            (batch.then ? 1 : 0));
   return batch;
 } catch (const WrongGuess& error) {
-  proto::Problem problem = ProblemOf(error);
-  problem.set_kind(proto::Problem::WRONG_GUESS);
-  throw ProblemError(std::move(problem));
+  throw AsProblem(error);
+}
+
+// Only a task's first slice can start within a file.
+void TaskInput::ConfirmStart() try {
+  if (plan_.tables.files.empty()) return;
+  Use(task_.slices());
+  if (NextSlice().path.size != 0 && TableOf(*slice_))
+    ConfirmRowStart(plan_.tables, slice_->file_number(), range_, task_.memory());
+} catch (const WrongGuess& error) {
+  throw AsProblem(error);
 }
 
 uint64_t TaskInput::OffsetOf(const char* line) const {

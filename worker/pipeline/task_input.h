@@ -28,6 +28,9 @@ class TaskInput {
   SourceBatch Read(InputForm form);
   uint64_t OffsetOf(const char* line) const;
 
+  // For a map that has failed. Throws a WRONG_GUESS problem if it may have begun within a row.
+  void ConfirmStart();
+
   // If not, it reads the records of the step before.
   bool ReadsFiles() const { return task_.step() == 0 || !plan_.tables.files.empty(); }
   std::optional<uint32_t> TableOf(const proto::Slice& slice) const {

@@ -36,6 +36,19 @@ class GuessedTypes(GroupTest):
                 self.assert_says(incidents[0], "column v", "started again")
 
 
+class GuessedRowStarts(GroupTest):
+    def test_a_long_row_of_lines_that_look_like_rows_is_one_row(self):
+        for line in ["b,2", "b,x", "b"]:
+            with self.subTest(line):
+                long = '"' + f"{'text ' * 3}{line}\n" * 120_000 + '",3\n'
+                self.write("t.csv", "k,v\n" + "a,1\n" * 9000 + long + "a,1\n" * 9000)
+                result = self.group(
+                    "t.csv --agg count,sum:v --split-size 300K --workers 4 --json --output o.csv --overwrite"
+                )
+                self.assertEqual(self.read("o.csv"), "count,sum_v\n18001,18003\n")
+                self.assert_says(json.loads(result)["incidents"][0], "started again")
+
+
 class SmallJoins(GroupTest):
     def setUp(self):
         super().setUp()

@@ -23,6 +23,10 @@ struct InputOptions {
   bool has_one_group = false;  // So one reducer will do.
   // No byte of the job's output depends on the number of reducers, so it may follow the workers.
   bool takes_any_reducers = false;
+  bool has_few_groups = false;  // So a collector saves as much on splits of the usual size.
+  // The cells of the first table that the plan needs of its sample, or none for all. The others may
+  // come as nulls.
+  std::vector<uint32_t> sampled_cells;
 };
 
 enum class Compression : uint8_t { kNone, kGzip, kBzip2, kZstd, kDeflate };
