@@ -17,7 +17,7 @@ from . import BenchError, chart, tables
 from .results import Results
 from .runner import Runner
 from .studies import FURTHER_STUDIES, Studies
-from .table_jobs import EVERYDAY_JOBS
+from .table_jobs import EVERYDAY_JOBS, TABLE_JOBS
 from .workloads import SYSTEMS, WORKLOADS
 from .workshop import ROOT, Workshop, build
 
@@ -68,7 +68,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     options = parser.parse_args()
     for name in options.names:
-        if name not in NAMES:
+        if name not in [*NAMES, *TABLE_JOBS]:
             parser.error(f"{name!r} is not one of: {', '.join(NAMES)}")
     for name in ("scale", "runs", "slow_runs", "cores"):
         if not 0 < getattr(options, name) < math.inf:
@@ -105,7 +105,7 @@ def measure(options: argparse.Namespace) -> Path:
     runner = Runner(shop, results, file, options.runs, options.slow_runs)
     studies = Studies(runner, options.scale)
     for name in options.names or [name for name in NAMES if name != "hosts"]:
-        if name in EVERYDAY_JOBS:
+        if name in TABLE_JOBS:
             studies.table_job(name, options.systems)
         elif name in WORKLOADS:
             studies.workload(name, options.systems)

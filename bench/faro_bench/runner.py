@@ -88,7 +88,10 @@ class Runner:
         return sum(file.stat().st_size for file in files)
 
     def run(self, system: str, task: Task, command: Command) -> Timing | None:
-        """Raises BenchError unless the output is right, or the command may give up."""
+        """Raises BenchError unless the output is right, or the command may give up.
+
+        A command that writes a report is run for that, and its output is not read.
+        """
         what = f"{SYSTEMS.get(system, system)}, doing {task.job} on {task.input_name},"
         log = self.shop.folder / "last.log"
         with tempfile.TemporaryDirectory(dir=self.shop.folder) as name:
@@ -106,7 +109,7 @@ class Runner:
                 share = serial_share(
                     timeline_spans(report), timing.seconds, self.shop.cores
                 )
-                timing = replace(timing, serial_share=share)
+                return replace(timing, serial_share=share)
             try:
                 output = folder / systems.OUT
                 digest = (
