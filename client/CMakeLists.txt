@@ -1,4 +1,5 @@
 faro_add_library(faro_client client
+  commands/check_command.cc
   commands/cluster_command.cc
   commands/explain_command.cc
   commands/group_command.cc
@@ -7,6 +8,7 @@ faro_add_library(faro_client client
   commands/manual.cc
   commands/new_command.cc
   commands/run_command.cc
+  commands/simulate_command.cc
   commands/submit_command.cc
   compile/compiler_message.cc
   compile/job_compiler.cc
@@ -27,6 +29,7 @@ faro_add_library(faro_client client
   page/http_server.cc
   page/live_page.cc
   page/report_file.cc
+  report/profile_json.cc
   report/progress.cc
   report/report.cc
   report/report_json.cc
@@ -53,7 +56,13 @@ faro_add_library(faro_client client
   streaming/paths.cc
   streaming/shuffle_advice.cc
   streaming/streaming_command.cc
-  streaming/wording_advice.cc)
+  streaming/wording_advice.cc
+  trials/check.cc
+  trials/job_answer.cc
+  trials/profiler.cc
+  trials/scenario_options.cc
+  trials/simulate.cc
+  trials/trial_runner.cc)
 target_link_libraries(faro_client
   PUBLIC faro_master faro_worker
   PRIVATE faro_hadoop CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)

@@ -25,7 +25,8 @@ Command Faro() {
               "  faro run max-temp --input weather.txt --output out\n"
               "  faro run --help",
           .subcommands = {RunCommand(), ClusterCommand(), SubmitCommand(), JobCommand(),
-                          ExplainCommand(), StreamingCommand(), GroupCommand(), NewCommand()}};
+                          ExplainCommand(), StreamingCommand(), GroupCommand(), SimulateCommand(),
+                          CheckCommand(), CheckStreamingCommand(), NewCommand()}};
 }
 
 // For an exception that nothing can catch, as when memory runs out. It allocates nothing.
@@ -48,7 +49,7 @@ std::terminate_handler usual_handler = nullptr;
 void HandleFaults() { usual_handler = std::set_terminate(GiveUp); }
 [[gnu::used, gnu::section(".preinit_array")]] constexpr auto kRunFirst = &HandleFaults;
 
-int Main(const std::vector<std::string>& words) {
+int Main(std::vector<std::string> words) {
   // Were one of these closed, a socket could take its number and get what is meant for the user.
   // A write to stdout still has to fail.
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -69,6 +70,9 @@ int Main(const std::vector<std::string>& words) {
   if (role == kWorkerRole) return WorkerMain();
   if (role == kSparkTaskRole) return SparkExecutorMain({words.begin() + 1, words.end()});
   if (role == kManualRole) return WriteManual(Faro(), words.at(1), words.at(2));
+  // Hadoop's options are parsed in their own way, so that job has its own command.
+  if (role == "check" && words.size() > 1 && words[1] == "streaming")
+    *words.erase(words.begin()) = "check-streaming";
   return RunCommandLine(Faro(), words);
 }
 

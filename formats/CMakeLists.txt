@@ -51,6 +51,7 @@ faro_add_library(faro_formats formats
   json/json_writer.cc
   json/object_parser.cc
   json/row_cutter.cc
+  lines/fixed_records.cc
   lines/line_reader.cc
   objects/object_store.cc
   objects/stored_file.cc

@@ -11,6 +11,7 @@ faro_add_library(faro_master master
   faults/inject.cc
   job/active_job.cc
   job/admission.cc
+  job/incidents.cc
   job/ledger.cc
   job/splitter.cc
   job/step_tasks.cc
@@ -21,6 +22,11 @@ faro_add_library(faro_master master
   master_main.cc
   scratch_folder.cc
   server.cc
+  simulation/machines.cc
+  simulation/profile.cc
+  simulation/simulation.cc
+  simulation/step_model.cc
+  simulation/time_accounts.cc
   storage/destination.cc
   storage/file_system.cc
   storage/folder_stage.cc
@@ -41,4 +47,6 @@ faro_add_library(faro_master master
 target_link_libraries(faro_master
   PUBLIC faro_connections faro_formats faro_processes faro_protocol faro_scheduler
   PRIVATE spdlog::spdlog)
+# A simulation has to give the same bytes on processors with and without a fused multiply-add.
+target_compile_options(faro_master PRIVATE -ffp-contract=off)
 faro_compile_by_folder(faro_master)

@@ -9,6 +9,7 @@
 #include "common/protocol/reporting.h"
 #include "common/text/text.h"
 #include "master/faults/inject.h"
+#include "master/job/incidents.h"
 
 namespace faro {
 namespace {
@@ -25,9 +26,8 @@ Cause CauseOf(const proto::Problem& problem) {
   return problem.kind() == proto::Problem::LOST_INPUT ? Cause::kInputLost : Cause::kFatal;
 }
 
-void CountFailure(const TaskId& task, Cause cause, ActiveJob& job) {
-  if (cause != Cause::kFailed && cause != Cause::kTimedOut && cause != Cause::kFatal) return;
-  job.Count(task.kind == TaskKind::kReduce ? "Failed reduce tasks" : "Failed map tasks");
+void CountAll(const auto& action, ActiveJob& job) {
+  for (const std::string& counter : CountersOf(action)) job.Count(counter);
 }
 
 }  // namespace
@@ -130,16 +130,13 @@ void Dispatcher::OnJoined(WorkerId worker) {
 }
 
 void Dispatcher::OnLost(WorkerId worker, const std::string& how) {
-  TellEveryJob(worker, fmt::format("worker {} {}, and was replaced", worker, how),
-               Timeline::Incident::WORKER_LOST);
+  TellEveryJob(worker, DescribeLoss(worker, how), Timeline::Incident::WORKER_LOST);
   running_.erase(worker);
   for (const auto& [id, job] : jobs_) job->Count("Lost workers");
   Feed(event::WorkerLost{worker});
   for (const auto& [job, maps] : std::exchange(undone_, {})) {
     if (Find(job) == nullptr) continue;
-    Tell(job, worker,
-         fmt::format("the output of {} was lost with worker {}, to be made again",
-                     Plural(maps, "finished map task"), worker));
+    Tell(job, worker, DescribeLostMaps(worker, maps));
   }
 }
 
@@ -209,13 +206,10 @@ void Dispatcher::Do(const action::Start& start, const proto::TaskResult& /*resul
     Inject({Fault::Kind::kCrashTask}, attempt, pool_, &task);
   pool_.Send(attempt.worker, order);
 
-  if (attempt.task.kind == TaskKind::kMap) job.Count("Launched map tasks");
-  if (attempt.task.kind == TaskKind::kReduce) job.Count("Launched reduce tasks");
-  if (!start.backup) return;
-  job.Count("Backup tasks");
-  Tell(attempt.task.job, attempt.worker,
-       fmt::format("{} was slow, so worker {} started a backup", job.NameOf(attempt.task),
-                   attempt.worker));
+  CountAll(start, job);
+  if (start.backup)
+    Tell(attempt.task.job, attempt.worker,
+         DescribeBackup(job.NameOf(attempt.task), attempt.worker));
 }
 
 void Dispatcher::Do(const action::Kill& kill, const proto::TaskResult& /*result*/) {
@@ -225,8 +219,7 @@ void Dispatcher::Do(const action::Kill& kill, const proto::TaskResult& /*result*
   if (ActiveJob* const job = Find(kill.attempt.task.job))
     job->Events().OnSetback(kill.attempt.id, kill.cause);
   if (kill.cause == Cause::kOutrun) {
-    Tell(kill.attempt.task.job, kill.attempt.worker,
-         NameOf(kill.attempt) + " was stopped: its other attempt finished first");
+    Tell(kill.attempt.task.job, kill.attempt.worker, DescribeOutrun(NameOf(kill.attempt)));
   }
 }
 
@@ -261,11 +254,9 @@ void Dispatcher::Do(const action::Retry& retry, const proto::TaskResult& result)
   ActiveJob& job = *jobs_.at(attempt.task.job);
   const bool had_finished = job.Uncommit(attempt);
   job.Events().OnSetback(attempt.id, retry.cause);
-  if (retry.cause == Cause::kInputLost) job.Count("Failed Shuffles");
-  CountFailure(attempt.task, retry.cause, job);
-  job.Count("Retried tasks");
-  const std::string news = fmt::format("{} was run again: {}", NameOf(attempt),
-                                       Explain(job, attempt, retry.cause, result).message());
+  CountAll(retry, job);
+  const std::string news =
+      DescribeRetry(NameOf(attempt), Explain(job, attempt, retry.cause, result).message());
   if ((had_finished && retry.cause == Cause::kWorkerLost) || retry.cause == Cause::kInputChanged) {
     ++undone_[attempt.task.job];
     Log(attempt.task.job, news);
@@ -283,7 +274,7 @@ void Dispatcher::Do(const action::FailJob& fail, const proto::TaskResult& result
   const TaskId& task = fail.attempt.task;
   ActiveJob& job = *jobs_.at(task.job);
   job.Events().OnSetback(fail.attempt.id, fail.cause);
-  if (result.problem().kind() != proto::Problem::WRONG_GUESS) CountFailure(task, fail.cause, job);
+  if (result.problem().kind() != proto::Problem::WRONG_GUESS) CountAll(fail, job);
   if (result.has_printed()) observer_.OnPrinted(job.Id(), result.printed());
   proto::Problem problem =
       job.Blame(task, fail.tries, Explain(job, fail.attempt, fail.cause, result));
@@ -291,10 +282,7 @@ void Dispatcher::Do(const action::FailJob& fail, const proto::TaskResult& result
 }
 
 void Dispatcher::Do(const action::SetAside& set_aside, const proto::TaskResult& /*result*/) {
-  TellEveryJob(set_aside.worker,
-               fmt::format("worker {} kept failing tasks that others could do, and was set aside",
-                           set_aside.worker),
-               Timeline::Incident::OTHER);
+  TellEveryJob(set_aside.worker, DescribeSetAside(set_aside.worker), Timeline::Incident::OTHER);
   pool_.SetAside(set_aside.worker);
 }
 
@@ -305,11 +293,7 @@ void Dispatcher::Do(const action::Retire& retire, const proto::TaskResult& /*res
 proto::Problem Dispatcher::Explain(const ActiveJob& job, const Attempt& attempt, Cause cause,
                                    const proto::TaskResult& result) const {
   proto::Problem problem = ProblemWithLog(result);
-  if (cause == Cause::kWorkerLost) problem.set_message("its worker was lost");
-  if (cause == Cause::kPreempted) problem.set_message("another job needed its worker");
-  if (cause == Cause::kOutputLost) problem.set_message("a reducer could not get its output whole");
-  if (cause == Cause::kInputChanged)
-    problem.set_message("a map that it had read gave other output");
+  if (const std::string why = DescribeCause(cause); !why.empty()) problem.set_message(why);
   if (cause == Cause::kTimedOut) {
     BlameTimeout(job.Spec().task_timeout_ms(), problem);
     const proto::Heartbeat& last = running_.at(attempt.worker).heartbeat;
@@ -331,8 +315,7 @@ void Dispatcher::InjectAll(const std::vector<Fault>& faults, const Attempt& atte
 }
 
 std::string Dispatcher::NameOf(const Attempt& attempt) const {
-  return fmt::format("{} on worker {}", jobs_.at(attempt.task.job)->NameOf(attempt.task),
-                     attempt.worker);
+  return OnWorker(jobs_.at(attempt.task.job)->NameOf(attempt.task), attempt.worker);
 }
 
 ActiveJob* Dispatcher::Find(JobId job) const {

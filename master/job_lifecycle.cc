@@ -4,6 +4,7 @@
 
 #include "common/protocol/problem.h"
 #include "common/protocol/reporting.h"
+#include "master/job/deadline.h"
 #include "master/store/timeline_file.h"
 
 namespace faro {
@@ -227,6 +228,10 @@ void JobLifecycle::Tick() {
     entry.job->ShowProgress(entry.status);
     dispatcher_.AddProgress(*entry.job, entry.status);
     SendStatus(entry);
+    if (const auto late = PastDeadline(entry.job->Spec(), entry.status.elapsed_ms())) {
+      dispatcher_.Abort(*entry.job);
+      End(entry, JobStatus::FAILED, ProblemOf(*late));
+    }
   }
 }
 

@@ -12,6 +12,9 @@ Command JobCommand();
 Command ExplainCommand();
 Command StreamingCommand();
 Command GroupCommand();
+Command SimulateCommand();
+Command CheckCommand();
+Command CheckStreamingCommand();
 Command NewCommand();
 
 }  // namespace faro

@@ -14,6 +14,8 @@
 #include "client/session/cluster_choice.h"
 #include "client/session/device_output.h"
 #include "client/session/input_copies.h"
+#include "client/trials/scenario_options.h"
+#include "client/trials/simulate.h"
 #include "common/files/installation.h"
 #include "common/processes/process.h"
 #include "common/text/text.h"
@@ -121,6 +123,10 @@ std::string DescribeUnmatched(const proto::JobStatus& status) {
 int RunGroup(const Arguments& arguments) {
   const std::string output = arguments.Text("--output").value_or("-");
   proto::JobSpec spec = GroupSpec(arguments, output);
+  if (WantsSimulation(arguments)) return SimulateAndReport(spec, arguments);
+  if (arguments.Has("--reducers"))
+    throw UsageError("faro group takes --reducers only with --simulate",
+                     "it chooses the number itself");
   if (explain::IsWanted(arguments)) return explain::Explain(spec, arguments);
   ReportStyle style = ReportStyleFrom(arguments);
   style.silent_start = true;
@@ -160,7 +166,8 @@ Command GroupCommand() {
   options.insert(options.end(),
                  {GroupFileOptions(), InputOptions(), OutputOptions(), ExecutionOptions(),
                   ClusterChoice::Options(), spark::EngineOptions(), ReportOptions(),
-                  explain::OptionsWithSwitch()});
+                  explain::OptionsWithSwitch(), SimulationOptionsWithSwitch()});
+  options.back().options.push_back({"--reducers", "N", "How many reducers to simulate"});
   return {
       .name = "group",
       .summary = "Group and sort the rows of CSV, JSON Lines or Parquet files, of any size",

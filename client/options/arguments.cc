@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "client/options/command.h"
@@ -7,6 +8,15 @@
 #include "common/text/text.h"
 
 namespace faro {
+
+std::vector<OptionGroup> WithoutOptions(std::vector<OptionGroup> groups,
+                                        std::initializer_list<std::string_view> names) {
+  for (OptionGroup& group : groups)
+    std::erase_if(group.options, [&](const Option& option) {
+      return std::ranges::count(names, option.name) != 0;
+    });
+  return groups;
+}
 
 std::vector<std::string> Arguments::All(const std::string& name) const {
   return Has(name) ? given_.at(name) : std::vector<std::string>();

@@ -32,12 +32,17 @@ struct OptionGroup {
   std::vector<Option> options;
 };
 
+std::vector<OptionGroup> WithoutOptions(std::vector<OptionGroup> groups,
+                                        std::initializer_list<std::string_view> names);
+
 // What was given for each option. The typed getters throw a usage Error that names the option.
 class Arguments {
  public:
   void Set(const std::string& name, std::vector<std::string> values) {
     given_[name] = std::move(values);
   }
+
+  void Remove(const std::string& name) { given_.erase(name); }
 
   void Note(const std::string& name) { order_.push_back(name); }
 

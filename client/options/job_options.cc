@@ -85,6 +85,7 @@ OptionGroup ExecutionOptions() {
             "Fail, and write no output, if a check finds a fault or a guess is doubtful"},
            {"--split-size", "SIZE", "Input per map task (default: from its size)"},
            {"--task-timeout", "TIME", "Kill a task with no progress (default 10m; 0: never)"},
+           {"--deadline", "TIME", "Fail the job if it has not ended so long after its start"},
            {"--no-backup-tasks", "", "Start no second attempt at a slow task"},
            {"--no-sync", "", "Do not flush the output to disk"},
            {"--fault", "KIND@POINT", "Cause a fault, such as kill-worker@after-map:3", kRepeated},
@@ -123,6 +124,8 @@ proto::JobSpec ExecutionFrom(const Arguments& arguments) {
   spec.set_no_backup_tasks(arguments.Has("--no-backup-tasks"));
   spec.set_split_size(arguments.Size("--split-size", 1).value_or(0));
   spec.set_skip_bad_records(arguments.Number("--skip-bad-records", 0, UINT64_MAX).value_or(0));
+  if (const auto deadline = arguments.Duration("--deadline"))
+    spec.set_deadline_ms(static_cast<uint64_t>(deadline->count()));
   spec.set_task_timeout_ms(static_cast<uint64_t>(
       arguments.Duration("--task-timeout").value_or(kDefaultTaskTimeout).count()));
   return spec;

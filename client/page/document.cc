@@ -1,10 +1,13 @@
 #include "client/page/document.h"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 
 #include "common/connections/token.h"
 #include "common/errors/error.h"
+#include "common/files/checksum.h"
 #include "common/files/file.h"
 #include "common/files/installation.h"
 
@@ -48,7 +51,11 @@ std::string PageDocument(std::string_view view, std::string_view trace) {
         "the job page's files are not in " + folder.string(),
         "faro finds its files from its own place, so move its whole tree, or link to it");
   }
-  return Fill(ReadFile(folder / "index.html"), {{"nonce", RandomHex(16)},
+  // A page that holds its data takes no more, so it may be the same bytes each time.
+  const std::string nonce = view == "null"
+                                ? RandomHex(16)
+                                : fmt::format("{:016x}{:016x}", Checksum(view), Checksum(trace));
+  return Fill(ReadFile(folder / "index.html"), {{"nonce", nonce},
                                                 {"styles", JoinFiles(folder / "styles", ".css")},
                                                 {"scripts", JoinFiles(folder / "scripts", ".js")},
                                                 {"view", ForScriptElement(view)},

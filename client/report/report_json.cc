@@ -5,6 +5,7 @@
 #include <span>
 
 #include "client/report/report.h"
+#include "client/report/verdict.h"
 #include "common/errors/error.h"
 #include "common/protocol/reporting.h"
 #include "proto/timeline.pb.h"
@@ -72,7 +73,37 @@ Json ToJson(const proto::JobStatus& status) {
           {"reduce", ToJson(status.reduce())}};
 }
 
+Json ToJson(const proto::Simulation& simulation) {
+  Json json = {{"setting", simulation.setting()},
+               {"phases", Json::array()},
+               {"shuffled_bytes", simulation.shuffled_bytes()},
+               {"work_seconds", simulation.work_seconds()},
+               {"wasted_seconds", simulation.wasted_seconds()},
+               {"bound_by", simulation.bound_by()},
+               {"evidence", simulation.evidence()}};
+  for (const proto::Simulation::Phase& phase : simulation.phases())
+    json["phases"].push_back({{"step", phase.step() + 1},
+                              {"name", phase.name()},
+                              {"tasks", phase.tasks()},
+                              {"seconds", phase.seconds()}});
+  if (!simulation.swept().empty()) json["swept"] = simulation.swept();
+  for (const proto::Simulation::Point& point : simulation.sweep()) {
+    json["sweep"].push_back({{"label", point.label()},
+                             {"value", static_cast<uint64_t>(point.value())},
+                             {"state", point.succeeded() ? "succeeded" : "failed"},
+                             {"seconds", point.seconds()},
+                             {"shuffled_bytes", point.shuffled_bytes()},
+                             {"wasted_seconds", point.wasted_seconds()},
+                             {"bound_by", point.bound_by()}});
+  }
+  return json;
+}
+
 void AddDetails(const proto::JobStatus& status, Json& json) {
+  if (status.has_simulation()) {
+    json["simulated"] = true;
+    json["simulation"] = ToJson(status.simulation());
+  }
   json["warnings"] = Json::array();
   json["incidents"] = Json::array();
   json["counters"] = Json::object();
@@ -131,6 +162,7 @@ Json ToJson(const proto::Timeline::Attempt& attempt, bool has_steps) {
   add_if_set("records", attempt.input_records());
   add_if_set("groups", attempt.input_groups());
   add_if_set("emitted", attempt.output_records());
+  add_if_set("emittedBytes", attempt.output_bytes());
   add_if_set("heaviest", attempt.heaviest_group());
   add_if_set("message", attempt.message());
   add_if_set("stderr", attempt.log());
@@ -170,6 +202,28 @@ Json ToJson(const proto::Timeline& timeline) {
 std::string AsJson(const proto::JobStatus& status) {
   Json json = ToJson(status);
   AddDetails(status, json);
+  return Line(json);
+}
+
+std::string AsJson(const Verdict& verdict) {
+  Json json = {{"passed", verdict.Passed()}, {"runs", Json::array()}, {"warnings", Json::array()}};
+  for (const auto& [name, flags, problem, difference] : verdict.runs) {
+    Json run = {{"name", name},
+                {"flags", flags},
+                {"result", problem      ? "failed"
+                           : difference ? "differs"
+                                        : "same"}};
+    if (problem) run["error"] = ToJson(*problem);
+    if (difference) {
+      run["difference"] = {
+          {"where", difference->where},
+          {"expected", difference->expected ? Json(*difference->expected) : Json()},
+          {"found", difference->found ? Json(*difference->found) : Json()}};
+    }
+    json["runs"].push_back(std::move(run));
+  }
+  for (const proto::Warning& warning : verdict.warnings)
+    json["warnings"].push_back(ToJson(warning));
   return Line(json);
 }
 

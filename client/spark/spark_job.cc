@@ -12,6 +12,7 @@
 #include "common/protocol/job_folder.h"
 #include "common/protocol/problem.h"
 #include "formats/objects/object_store.h"
+#include "master/job/deadline.h"
 #include "master/job_storage.h"
 #include "master/storage/object_stage.h"
 #include "proto/spark.pb.h"
@@ -127,6 +128,7 @@ class SparkRun {
     SetDone(maps_done, *status_.mutable_map());
     SetDone(reduces_done, *status_.mutable_reduce());
     StampElapsed(status_);
+    if (const auto late = PastDeadline(job_.Spec(), status_.elapsed_ms())) throw Error(*late);
     display_.ShowNews(status_);
     display_.Show(status_);
     if (on_progress_) on_progress_(status_);

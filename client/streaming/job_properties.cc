@@ -66,7 +66,7 @@ void SetFromOptions(const Arguments& arguments, Properties& properties) {
   const auto carry = [&](const char* option, const char* name) {
     if (const auto value = First(arguments, option)) properties[name] = *value;
   };
-  carry("-partitioner", kPartitioner);
+  if (arguments.Has("--sort-lines")) properties[kSortsLines] = "true";
   carry("-inputformat", kInputFormat);
   carry("-outputformat", kOutputFormat);
   carry("-inputreader", "stream.recordreader.class");
@@ -201,7 +201,9 @@ void SetStep(const Arguments& arguments, const Step& step, std::vector<Shipped>&
   if (&step == &kReducer && Lowercase(*text) == "aggregate")
     text = "org.apache.hadoop.mapred.lib.aggregate.ValueAggregatorReducer";
   properties.erase(step.command);
-  if (NamesClass(*text, shipped)) {
+  const bool is_bare_class =
+      &step == &kPartitioning && text->ends_with("Partitioner") && !fs::exists(*text);
+  if (is_bare_class || NamesClass(*text, shipped)) {
     properties[step.java_class] = *text;
   } else {
     properties[step.command] = ShipUnnamedScripts(*text, step, shipped, properties);
@@ -236,7 +238,7 @@ Properties PropertiesFrom(const Arguments& arguments) {
 
   // The rest are not expanded: in a command, ${name} is for the shell that it may start.
   std::vector<Shipped> shipped = ShippedFrom(arguments, properties);
-  for (const Step* step : {&kMapper, &kCombiner, &kReducer})
+  for (const Step* step : {&kMapper, &kCombiner, &kReducer, &kPartitioning})
     SetStep(arguments, *step, shipped, properties);
   for (const Shipped& file : shipped)
     properties[std::string(file.archive ? kArchivePrefix : kFilePrefix) + file.name] =

@@ -6,6 +6,8 @@
 namespace faro::streaming {
 
 // Hadoop's, and then Faro's own.
+// Those that say what the job is, and then all.
+OptionGroup JobOptions();
 std::vector<OptionGroup> StreamingOptions();
 
 // Hadoop takes its options after one dash or two, so Faro's are taken that way too.

@@ -12,6 +12,9 @@
 #include "client/streaming/job_properties.h"
 #include "client/streaming/job_spec.h"
 #include "client/streaming/options.h"
+#include "client/trials/check.h"
+#include "client/trials/scenario_options.h"
+#include "client/trials/simulate.h"
 #include "common/errors/error.h"
 #include "common/processes/process.h"
 #include "common/text/text.h"
@@ -63,15 +66,36 @@ int RunAndReport(const ClusterChoice& cluster, proto::JobSpec spec, const Argume
   return ExitStatusOf(status);
 }
 
-int Run(const Arguments& arguments) {
-  const ClusterChoice cluster(arguments);
-  const bool explaining = explain::IsWanted(arguments);
+// Sets up what reaches S3, and leaves out its secrets.
+Properties TaskPropertiesFrom(const Arguments& arguments) {
   Properties properties = PropertiesFrom(arguments);
-  if (UseS3Properties(properties) && cluster.IsStanding()) {
+  if (UseS3Properties(properties) && arguments.Has("--cluster")) {
     throw UsageError("a job's fs.s3a properties cannot go with --cluster",
                      "a standing cluster reaches S3 by the AWS variables that it was started with");
   }
   std::erase_if(properties, [](const auto& entry) { return IsS3Secret(entry.first); });
+  return properties;
+}
+
+// For the commands that only try the job.
+proto::JobSpec TrialSpec(const Arguments& arguments) {
+  const Properties properties = TaskPropertiesFrom(arguments);
+  const Config config = ReadConfig(properties);
+  Warn(arguments, properties, config);
+  return StreamingSpec(arguments, properties, config);
+}
+
+int Check(const Arguments& given) {
+  Arguments arguments = given;
+  arguments.Set("-output", {"output"});
+  return CheckAndReport(TrialSpec(arguments), arguments);
+}
+
+int Run(const Arguments& arguments) {
+  if (WantsSimulation(arguments)) return SimulateAndReport(TrialSpec(arguments), arguments);
+  const ClusterChoice cluster(arguments);
+  const bool explaining = explain::IsWanted(arguments);
+  const Properties properties = TaskPropertiesFrom(arguments);
   const Config config = ReadConfig(properties);
   proto::JobSpec spec = StreamingSpec(arguments, properties, config);
   ReportFile report(arguments, spec.output());
@@ -99,6 +123,17 @@ Command StreamingCommand() {
               "    -mapper 'python3 map.py' -reducer 'python3 reduce.py' -numReduceTasks 4",
           .options = streaming::StreamingOptions(),
           .run = streaming::Run,
+          .respell = streaming::DeclaredName};
+}
+
+Command CheckStreamingCommand() {
+  return {.name = "check-streaming",
+          .summary = "As faro check, for a Hadoop Streaming job",
+          .examples =
+              "  faro check streaming -input sample.txt -mapper ./map.py -reducer ./reduce.py "
+              "--expect out",
+          .options = CheckOptionsWith({streaming::JobOptions()}),
+          .run = streaming::Check,
           .respell = streaming::DeclaredName};
 }
 

@@ -16,7 +16,8 @@ using detail::kMaxReducers;
 inline constexpr int kMaxWorkers = 256;
 inline constexpr size_t kMaxInputFiles = 1'000'000;
 inline constexpr int kMaxCuts = 1'000'000;  // Splits that a job makes itself.
-inline constexpr size_t kMaxSteps = 100;
+inline constexpr size_t kMaxSteps = 1000;
+inline constexpr size_t kMaxSharedBytes = 4 * kMiB;  // What a step's tasks give to the next one's.
 
 // For each task. Their names are held in memory.
 inline constexpr size_t kMaxNamedOutputs = 50'000;

@@ -142,6 +142,15 @@ void ReadShuffle(const Properties& properties, Config& config) {
       config.sort_specs.clear();
   }
 
+  config.sorts_lines = FlagOf(properties, kSortsLines).value_or(false);
+  if (const std::string command = TextOf(properties, kPartitioning.command); !command.empty()) {
+    config.partition_command = {.kind = Kind::kCommand,
+                                .role = kPartitioning.role,
+                                .command = command + ' ' + std::to_string(config.reducers),
+                                .input_separator = config.mapper.output_separator,
+                                .writes_only_keys = true};
+    return;
+  }
   if (ChooseClass(properties, "partitioner", {kPartitioner, "mapreduce.job.partitioner.class"},
                   {"HashPartitioner", "KeyFieldBasedPartitioner"}) == "HashPartitioner")
     return;

@@ -22,12 +22,12 @@ struct KeySpec {
   bool reverse = false;
 };
 
-// A mapper, a combiner or a reducer.
+// A mapper, a combiner, a reducer or a partitioner.
 struct RoleConfig {
   enum class Kind : uint8_t { kIdentity, kCommand, kAggregate, kFieldSelection };
 
   Kind kind = Kind::kIdentity;
-  std::string role;  // "mapper", "combiner" or "reducer".
+  std::string role;  // Such as "mapper".
   std::string command;
   std::string input_separator = "\t";   // Between key and value, on a command's stdin.
   std::string output_separator = "\t";  // Its output lines are cut at the Nth of these.
@@ -66,6 +66,8 @@ struct Config {
 
   std::string key_field_separator = "\t";
   std::vector<KeySpec> sort_specs;  // None for unsigned bytes of the whole key.
+  bool sorts_lines = false;         // After those, by the key, its separator and the value.
+  std::optional<RoleConfig> partition_command;  // In place of the next two.
   Partitioner partitioner = Partitioner::kHash;
   std::vector<KeySpec> partition_specs;
 

@@ -24,6 +24,11 @@ inline constexpr Step kCombiner{"combiner", "stream.combine.streamprocessor",
 inline constexpr Step kReducer{"reducer", "stream.reduce.streamprocessor", "mapred.reducer.class",
                                "mapreduce.job.reduce.class"};
 
+// Hadoop has no such command.
+inline constexpr Step kPartitioning{"partitioner", "faro.partitioner.command",
+                                    "mapred.partitioner.class", "mapreduce.job.partitioner.class"};
+
+inline constexpr const char* kSortsLines = "faro.sort.lines";
 inline constexpr const char* kName = "mapreduce.job.name";
 inline constexpr const char* kMaps = "mapreduce.job.maps";
 inline constexpr const char* kReducers = "mapreduce.job.reduces";

@@ -49,4 +49,9 @@ inline int64_t WrappingSum(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
 }
 
+inline Error TooMuchShared() {
+  return FatalError("what the step's tasks share is over the limit of 4 MiB",
+                    "emit large results as records, and share only what every task needs");
+}
+
 }  // namespace faro

@@ -192,6 +192,7 @@ FileKind Identify(const File& file) {
 }
 
 void ExpectText(std::string_view head, Expected expected, const fs::path& path, Codec codec) {
+  if (expected == Expected::kAnything) return;
   head = head.substr(0, kHeadSize);
   if (codec != Codec::kNone) {
     RefuseUnreadFormats(head, path);

@@ -22,6 +22,7 @@ inline constexpr size_t kHeadSize = 4096;
 
 // Each of these refuses what the one before does, and more.
 enum class Expected : uint8_t {
+  kAnything,
   kText,        // In any encoding. It refuses the binary formats that Faro knows.
   kNarrowText,  // UTF-16 and UTF-32, by their byte order marks.
   kPlainText,   // A start that is full of control bytes.

@@ -28,7 +28,7 @@ raw::TableInfo TablePlanner::Open(const raw::TableChoice& choice, const TableOpt
         std::ranges::any_of(choice.except, matches))
       continue;
     is_opened_[i] = true;
-    if (choice.label.empty()) plan_.files[i].table = number;
+    if (choice.label.empty() || choice.label == raw::kJobInput) plan_.files[i].table = number;
     numbers.push_back(i);
     chosen.push_back(&files_[i]);
   }

@@ -12,6 +12,7 @@ target_link_libraries(faro_streaming_parts PUBLIC faro_hadoop faro_values PRIVAT
 faro_add_job(faro_job_streaming
   command_run.cc
   input_format.cc
+  partition_command.cc
   program.cc
   shuffle_codec.cc
   task_context.cc)

@@ -9,6 +9,7 @@
 #include "jobs/streaming/field_selection.h"
 #include "jobs/streaming/input_format.h"
 #include "jobs/streaming/part_writer.h"
+#include "jobs/streaming/partition_command.h"
 #include "jobs/streaming/shuffle_codec.h"
 
 namespace faro::streaming {
@@ -87,6 +88,7 @@ class StreamingProgram final : public raw::Program {
     std::vector<const RoleConfig*> steps = {&config_.mapper};
     if (config_.reducers != 0) steps.push_back(&config_.reducer);
     if (config_.reducers != 0 && config_.combiner) steps.push_back(&*config_.combiner);
+    if (config_.partition_command) steps.push_back(&*config_.partition_command);
     for (const RoleConfig* step : steps) {
       if (step->kind == Kind::kCommand) task_.LaunchFor(*step);
       if (step->kind == Kind::kFieldSelection) CheckSelection(step->selection);
@@ -102,6 +104,8 @@ class StreamingProgram final : public raw::Program {
       out = std::make_unique<Drain>();
     } else if (config_.reducers == 0) {
       out = std::make_unique<PartWriter>(config_.output_separator, host);
+    } else if (config_.partition_command) {
+      out = std::make_unique<PartitionCommand>(task_, *config_.partition_command, codec_, records);
     } else {
       out = std::make_unique<MapSink>(codec_, records);
     }

@@ -20,7 +20,7 @@ ShuffleCodec::ShuffleCodec(const Config& config)
       offset_keys_(config.mapper.kind == RoleConfig::Kind::kIdentity &&
                    config.input_format != Config::InputFormat::kKeyValue),
       aggregates_(config.reducer.kind == RoleConfig::Kind::kAggregate),
-      plain_(config.sort_specs.empty() && !offset_keys_ && !aggregates_) {
+      plain_(config.sort_specs.empty() && !offset_keys_ && !aggregates_ && !config.sorts_lines) {
   if (!config.sort_specs.empty()) encoder_.emplace(config.sort_specs, config.key_field_separator);
 }
 
@@ -30,6 +30,8 @@ raw::Record ShuffleCodec::Encode(std::string_view key, std::string_view value,
   if (offset_keys_) room += sizeof(uint64_t);
   if (encoder_) room += encoder_->Room(key);
   if (aggregates_) room += 2 * key.size() + 1 + value.size();
+  const std::string& separator = config_.mapper.output_separator;
+  if (config_.sorts_lines) room += key.size() + separator.size() + value.size();
   char* const start = batcher.Room(room);
 
   char* out = start;
@@ -37,6 +39,8 @@ raw::Record ShuffleCodec::Encode(std::string_view key, std::string_view value,
   if (encoder_) out = encoder_->Encode(out, key);
   if (aggregates_)
     out = raw::Copy(raw::PutOrdered<false, false>(out, key), AggregateSortSuffix(key, value));
+  if (config_.sorts_lines && !aggregates_)
+    out = raw::Copy(raw::Copy(raw::Copy(out, key), separator), value);
   if (plain_) out = raw::CopyPadded(out, key.data(), key.size());
   char* const key_end = out;
   if (!plain_) {

@@ -6,6 +6,7 @@
 
 #include "common/protocol/job_folder.h"
 #include "formats/any_file.h"
+#include "master/job/incidents.h"
 #include "master/storage/file_system.h"
 
 namespace faro {
@@ -59,8 +60,12 @@ ActiveJob::ActiveJob(proto::AcceptedJob accepted, fs::path folder, fs::path clai
 
 void ActiveJob::BeginStep() {
   later_inputs_ = finished_.records();
-  later_inputs_.MergeFrom(LabelledInputs(accepted_));
-  tasks_ = std::make_unique<StepTasks>(accepted_, Inputs());
+  for (const proto::InputFile& file : accepted_.inputs()) {
+    if (file.label().empty() && !finished_.offers_job_input()) continue;
+    proto::InputFile& offered = *later_inputs_.Add() = file;
+    if (file.label().empty()) offered.set_label(std::string(raw::kJobInput));
+  }
+  tasks_ = std::make_unique<StepTasks>(accepted_, Inputs(), Step() == 0);
   is_gathered_ = false;
   ledger_.BeginStep(Step(), steps_);
   faults_.BeginStep(Step());
@@ -83,6 +88,7 @@ proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
   task.set_library(CapturedLibrary(folder_));
   task.set_side_folder(CapturedFiles(folder_));
   *task.mutable_settings() = spec.settings();
+  task.set_handover(finished_.handover());
   task.set_skip_bad_records(spec.skip_bad_records());
   if (attempt.task.kind == TaskKind::kPlan) {
     task.set_kind(proto::TaskSpec::PLAN);
@@ -115,16 +121,12 @@ proto::TaskSpec ActiveJob::TaskFor(const Attempt& attempt) const {
   return task;
 }
 
-std::string ActiveJob::NameOf(const TaskId& task) const {
-  const std::string step = steps_ > 1 ? fmt::format(" of step {}", Step() + 1) : "";
-  if (task.kind == TaskKind::kPlan) return "the planning task" + step;
-  return fmt::format("{} task {}{}", task.kind == TaskKind::kMap ? "map" : "reduce", task.number,
-                     step);
-}
+std::string ActiveJob::NameOf(const TaskId& task) const { return NameOfTask(task, Step(), steps_); }
 
 std::string ActiveJob::InputOf(const TaskId& task) const {
-  return Step() != 0 && task.kind == TaskKind::kMap ? fmt::format("records from step {}", Step())
-                                                    : tasks_->InputOf(task);
+  return Step() != 0 && task.kind == TaskKind::kMap && !finished_.offers_job_input()
+             ? fmt::format("records from step {}", Step())
+             : tasks_->InputOf(task);
 }
 
 proto::Problem ActiveJob::Blame(const TaskId& task, int tries, proto::Problem problem) const {
@@ -153,7 +155,7 @@ void ActiveJob::Commit(const Attempt& attempt, uint32_t shuffle_port,
     const auto reduces = static_cast<uint32_t>(result.reducers());
     ledger_.BeginStep(Step(), steps_);
     faults_.OnPlanned(maps, reduces);
-    timeline_.OnPlanned(maps, reduces);
+    timeline_.OnPlanned(maps, reduces, result.rules());
   }
   if (IsLastStep()) tasks_->OfferParts(*stage_);
   timeline_.OnCommit(attempt, result);
@@ -174,7 +176,8 @@ void ActiveJob::CheckStep() const {
   ledger_.ExpectNothingLost();
   if (Spec().strict()) ledger_.ExpectContractsKept();
   // The maps have checked what they read of the step before, and nothing reads it again.
-  ExpectAllUnchanged(Step() == 0 ? accepted_.inputs() : LabelledInputs(accepted_));
+  ExpectAllUnchanged(Step() == 0 || finished_.offers_job_input() ? accepted_.inputs()
+                                                                 : LabelledInputs(accepted_));
 }
 
 std::optional<std::string> ActiveJob::StartAgainIfNeeded(
@@ -224,6 +227,12 @@ void ActiveJob::BeginNextStep(const std::function<void(const proto::FinishedStep
   *finished.mutable_accounts() = ledger_.Accounts();
   finished.set_plan(tasks_->Plan().plan());
   finished.set_io_plan(tasks_->Plan().io_plan());
+  finished.set_offers_job_input(tasks_->Plan().offers_job_input());
+  const auto earlier = raw::Decode<detail::Handover>(finished_.handover());
+  detail::Handover handover{Step() + 1, tasks_->Plan().program()};
+  handover.rounds = handover.program == earlier.program ? earlier.rounds + 1 : 1;
+  ledger_.HandOver(handover);
+  finished.set_handover(raw::Encode(handover));
   keep(finished);
 
   if (Step() != 0) stage_->RemoveRecordsOf(Step() - 1);

@@ -43,6 +43,13 @@ class CounterTotals {
   std::map<std::pair<std::string, std::string>, int64_t> totals_;
 };
 
+uint64_t BytesOf(const google::protobuf::RepeatedPtrField<proto::SharedValue>& values) {
+  uint64_t bytes = 0;
+  for (const proto::SharedValue& shared : values)
+    bytes += sizeof shared.type() + shared.value().size();
+  return bytes;
+}
+
 // The fix for a mere symptom would mislead.
 bool FollowsFromAnother(const proto::Warning& warning, const Warnings& all) {
   const auto found = [&](std::string_view code) {
@@ -69,6 +76,8 @@ void Ledger::EndStep() {
   cluster_counters_.clear();
   skipped_ = 0;
   warnings_.clear();
+  shared_.clear();
+  shared_bytes_ = 0;
 }
 
 void Ledger::StartAgain() {
@@ -94,6 +103,10 @@ void Ledger::Record(const TaskId& task, const proto::TaskResult& result) {
   warnings_.erase(task);
   if (!result.warnings().empty()) warnings_[task] = result.warnings();
 
+  if (const auto earlier = shared_.extract(task)) shared_bytes_ -= BytesOf(earlier.mapped());
+  if (!result.shared().empty()) shared_bytes_ += BytesOf(shared_[task] = result.shared());
+  if (shared_bytes_ > kMaxSharedBytes) throw TooMuchShared();
+
   for (const proto::Counter& counter : result.tally().counters()) {
     counter_names_.emplace(counter.group(), counter.name());
     if (counter_names_.size() > kMaxCounters) throw TooManyCounters(counter.name());
@@ -103,6 +116,17 @@ void Ledger::Record(const TaskId& task, const proto::TaskResult& result) {
     if (warning.code() != kSkippedRecordsCode) continue;
     throw ErrorAt(warning.place().path(), warning.place().offset(),
                   BadRecordError(warning.evidence(), spec_.skip_bad_records()));
+  }
+}
+
+void Ledger::HandOver(detail::Handover& handover) const {
+  CounterTotals totals;
+  for (const auto& [task, tally] : tallies_) totals.Add(tally.counters());
+  for (const proto::Counter& counter : totals.InOrder())
+    handover.counters.emplace_back(counter.name(), counter.value());
+  for (const auto& [task, values] : shared_) {
+    for (const proto::SharedValue& shared : values)
+      handover.results.emplace_back(shared.type(), shared.value());
   }
 }
 

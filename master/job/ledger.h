@@ -1,6 +1,8 @@
 // Adds up what a job's committed attempts reported.
 #pragma once
 
+#include <faro/previous.h>
+
 #include <map>
 #include <set>
 
@@ -47,6 +49,9 @@ class Ledger {
   // Adds the counters and the warnings.
   void Report(proto::JobStatus& status) const;
 
+  // Adds this step's counters, and what its tasks have shared.
+  void HandOver(detail::Handover& handover) const;
+
   // Of this step.
   uint64_t OutputRecords(TaskKind kind) const { return Total(kind, &proto::Tally::output_records); }
 
@@ -68,6 +73,8 @@ class Ledger {
   std::set<std::string> settings_read_;
   uint64_t skipped_ = 0;
   std::map<TaskId, Warnings> warnings_;
+  std::map<TaskId, google::protobuf::RepeatedPtrField<proto::SharedValue>> shared_;
+  uint64_t shared_bytes_ = 0;
 };
 
 }  // namespace faro

@@ -127,12 +127,4 @@ Split ChooseSample(const InputFiles& files, const CanCut& can_cut) {
   return sample;
 }
 
-// A power of two shares out evenly among the usual numbers of cores.
-int DefaultReducers(const InputFiles& files) {
-  const uint64_t total = TotalSize(files);
-  if (total < 16 * kMiB) return 1;
-  const uint64_t for_cores = std::clamp<uint64_t>(std::bit_ceil(total / (32 * kMiB)), 2, 64);
-  return static_cast<int>(std::min<uint64_t>(std::max(for_cores, total / kGiB), kMaxReducers));
-}
-
 }  // namespace faro

@@ -47,10 +47,8 @@ std::vector<Split> CutSplits(const InputFiles& files, uint64_t split_size, const
 // Drops whatever starts at or past the cutoff, and the splits that this leaves empty.
 void CutOff(std::vector<Split>& splits, const proto::Trace::Cutoff& cutoff);
 
-// These two depend on the input alone, since they decide which part file a record lands in.
-
 // A few megabytes, spread evenly; all of a small input; and the start of a file that cannot be cut.
+// It depends on the input alone, since it decides which part file a record lands in.
 Split ChooseSample(const InputFiles& files, const CanCut& can_cut);
-int DefaultReducers(const InputFiles& files);
 
 }  // namespace faro

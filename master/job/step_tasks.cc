@@ -6,10 +6,29 @@
 #include "formats/source.h"
 
 namespace faro {
+namespace {
 
-StepTasks::StepTasks(const proto::AcceptedJob& job, const InputFiles& inputs)
+// Drops all past so many stored bytes of the files with that label.
+void KeepFirstBytes(std::vector<Split>& splits, const InputFiles& inputs, std::string_view label,
+                    uint64_t bytes) {
+  for (Split& split : splits) {
+    for (Piece& piece : split) {
+      if (inputs[piece.file].label() != label) continue;
+      const uint64_t size = std::min(piece.end, inputs[piece.file].size()) - piece.begin;
+      if (size > bytes) piece.end = piece.begin + bytes;
+      bytes -= std::min(size, bytes);
+    }
+    std::erase_if(split, [](const Piece& piece) { return piece.begin == piece.end; });
+  }
+  std::erase(splits, Split());
+}
+
+}  // namespace
+
+StepTasks::StepTasks(const proto::AcceptedJob& job, const InputFiles& inputs, bool is_first_step)
     : spec_(job.spec()),
       inputs_(inputs),
+      is_first_step_(is_first_step),
       workers_(job.workers()),
       sample_(ChooseSample(inputs, IsUncompressed)) {
   const uint64_t split_size = ChooseSplitSize(inputs, spec_.split_size(), workers_);
@@ -41,7 +60,7 @@ std::vector<Split> StepTasks::SplitsUnder(const proto::TaskResult& plan) const {
     return file.size() > plan.uncut_size() && !whole.contains(&file);
   };
   const uint64_t split_size =
-      ChooseSplitSize(inputs_, spec_.split_size(), workers_, plan.collects());
+      ChooseSplitSize(inputs_, spec_.split_size(), workers_, plan.rules().has_large_splits());
   if (splits.empty()) splits = CutSplits(inputs_, split_size, can_cut, plan.separate_files());
   for (Split& split : splits) {
     std::erase_if(split, [&](const Piece& piece) {
@@ -51,6 +70,8 @@ std::vector<Split> StepTasks::SplitsUnder(const proto::TaskResult& plan) const {
   }
   std::erase(splits, Split());
   if (plan.has_cutoff()) CutOff(splits, plan.cutoff());
+  if (spec_.input_limit() != 0)
+    KeepFirstBytes(splits, inputs_, is_first_step_ ? "" : raw::kJobInput, spec_.input_limit());
   // An input of no files gets one map too, so that every step has the same phases.
   if (splits.empty()) splits.emplace_back();
   return splits;
@@ -58,7 +79,6 @@ std::vector<Split> StepTasks::SplitsUnder(const proto::TaskResult& plan) const {
 
 void StepTasks::Describe(const TaskId& id, proto::TaskSpec& task) const {
   if (id.kind == TaskKind::kPlan) {
-    task.set_reducers_by_size(DefaultReducers(inputs_));
     task.set_input_size(TotalSize(inputs_));
     task.set_workers(workers_);
     AddSlices(sample_, *task.mutable_slices());

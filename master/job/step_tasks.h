@@ -10,7 +10,7 @@ namespace faro {
 class StepTasks {
  public:
   // `inputs` must outlive it. It looks at those that may be cut, so it blocks, and throws Error.
-  StepTasks(const proto::AcceptedJob& job, const InputFiles& inputs);
+  StepTasks(const proto::AcceptedJob& job, const InputFiles& inputs, bool is_first_step = true);
 
   // How many maps there are if this result of the planning task commits.
   uint32_t MapCount(const proto::TaskResult& plan) const {
@@ -73,6 +73,7 @@ class StepTasks {
 
   const proto::JobSpec& spec_;
   const InputFiles& inputs_;
+  bool is_first_step_;
   uint32_t workers_;
   std::set<const proto::InputFile*> compressed_;  // Among those that are large enough to be cut.
   Split sample_;

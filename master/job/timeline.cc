@@ -63,14 +63,11 @@ bool AreAlike(const Entry& a, const Entry& b) {
 
 }  // namespace
 
-uint64_t Timeline::Now() const {
-  return static_cast<uint64_t>((Clock::now() - began_) / std::chrono::microseconds(1));
-}
-
 void Timeline::BeginStep(uint32_t step) {
   if (step == 0) {  // The job may be starting again.
     record_.clear_shuffle();
     record_.clear_later_shuffles();
+    record_.clear_rules();
   }
   step_ = step;
   shuffle_ = nullptr;
@@ -78,7 +75,8 @@ void Timeline::BeginStep(uint32_t step) {
   attempts_by_task_ = {{TaskKind::kPlan, {0}}};
 }
 
-void Timeline::OnPlanned(uint32_t maps, uint32_t reduces) {
+void Timeline::OnPlanned(uint32_t maps, uint32_t reduces, const proto::StepRules& rules) {
+  *record_.add_rules() = rules;
   attempts_by_task_[TaskKind::kMap].resize(maps);
   attempts_by_task_[TaskKind::kReduce].resize(reduces);
   if (maps == 0 || reduces == 0) return;
@@ -92,6 +90,22 @@ void Timeline::OnPlanned(uint32_t maps, uint32_t reduces) {
   const uint32_t rows = DivideUp(maps, shuffle.maps_per_row());
   for (uint32_t cell = 0; cell < rows * shuffle.columns(); ++cell) shuffle.add_cells(0);
   for (uint32_t partition = 0; partition < reduces; ++partition) shuffle.add_partitions(0);
+}
+
+void Timeline::SetShuffle(std::span<const uint64_t> partitions) {
+  if (shuffle_ == nullptr) return;
+  proto::Timeline::Shuffle& shuffle = *shuffle_;
+  shuffle.mutable_partitions()->Assign(partitions.begin(), partitions.end());
+  const auto maps = static_cast<uint32_t>(map_in_shuffle_.size());
+  for (uint32_t row = 0; row * shuffle.maps_per_row() < maps; ++row) {
+    const uint32_t in_row = std::min(shuffle.maps_per_row(), maps - row * shuffle.maps_per_row());
+    for (uint32_t i = 0; i < partitions.size(); ++i) {
+      const auto cell =
+          static_cast<int>(row * shuffle.columns() + i / shuffle.reducers_per_column());
+      (*shuffle.mutable_cells())[cell] +=
+          static_cast<uint64_t>(__uint128_t{partitions[i]} * in_row / maps);
+    }
+  }
 }
 
 uint32_t Timeline::OnStart(const Attempt& attempt, bool backup, std::string_view input) {
@@ -147,6 +161,7 @@ void Timeline::OnCommit(const Attempt& attempt, const proto::TaskResult& result)
   entry.set_input_bytes(result.tally().input_bytes());
   entry.set_input_groups(result.tally().input_groups());
   entry.set_output_records(result.tally().output_records());
+  entry.set_output_bytes(result.tally().output_bytes());
   entry.set_heaviest_group(Head(result.heaviest_group(), kLongestInput));
   End(attempt.id, Entry::DONE);
   if (attempt.task.kind == TaskKind::kMap) AddShuffle(attempt.task.number, result);
@@ -188,6 +203,7 @@ bool Timeline::MergeIntoLast(const Entry& entry) {
   last->set_input_bytes(last->input_bytes() + entry.input_bytes());
   last->set_input_groups(last->input_groups() + entry.input_groups());
   last->set_output_records(last->output_records() + entry.output_records());
+  last->set_output_bytes(last->output_bytes() + entry.output_bytes());
   return true;
 }
 

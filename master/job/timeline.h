@@ -1,7 +1,9 @@
 // Records what a job's attempts did, and when, for the job page.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <span>
 #include <unordered_map>
 
 #include "master/scheduler/events.h"
@@ -24,13 +26,19 @@ class Timeline {
   static constexpr int kMostLogs = 100;
   static constexpr uint32_t kMostShuffleBands = 32;
 
+  Timeline() = default;
+  // On another clock, which gives the microseconds since the job began.
+  explicit Timeline(std::function<uint64_t()> clock) : clock_(std::move(clock)) {}
+
   // Only those of the first call count.
   void SetWorkers(const std::vector<WorkerId>& workers) {
     if (record_.workers().empty()) record_.mutable_workers()->Add(workers.begin(), workers.end());
   }
 
   void BeginStep(uint32_t step);
-  void OnPlanned(uint32_t maps, uint32_t reduces);
+  void OnPlanned(uint32_t maps, uint32_t reduces, const proto::StepRules& rules = {});
+  // For maps that report no partitions: what all of them leave for each reducer, in equal parts.
+  void SetShuffle(std::span<const uint64_t> partitions);
 
   // Returns how many attempts its task has had before.
   uint32_t OnStart(const Attempt& attempt, bool backup, std::string_view input);
@@ -52,13 +60,15 @@ class Timeline {
  private:
   using Entry = proto::Timeline::Attempt;
 
-  uint64_t Now() const;
+  uint64_t Now() const { return clock_(); }
   Entry* Find(AttemptId attempt);
   void End(AttemptId attempt, Entry::Outcome outcome);
   bool MergeIntoLast(const Entry& entry);
   void AddShuffle(uint32_t map, const proto::TaskResult& result);
 
-  Clock::time_point began_ = Clock::now();
+  std::function<uint64_t()> clock_ = [began = Clock::now()] {
+    return static_cast<uint64_t>((Clock::now() - began) / std::chrono::microseconds(1));
+  };
   proto::Timeline record_;  // Without the attempts that are running.
   std::map<AttemptId, Entry> running_;
   std::unordered_map<AttemptId, Entry*> ended_;  // Those with an entry to themselves.

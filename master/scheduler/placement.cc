@@ -46,6 +46,11 @@ bool Scheduler::Suits(const Task& task, WorkerId worker) const {
 void Scheduler::StartBackups() {
   Assign();
   const AttemptId newest = last_attempt_;
+  const auto may_free_a_fast_one = [this] {
+    return std::ranges::any_of(running_, [this](const auto& other) {
+      return !workers_.at(other.second.attempt.worker).is_slow;
+    });
+  };
   for (const auto& [id, running] : running_) {
     if (idle_.empty() || id > newest) return;
     if (running.killed) continue;
@@ -56,8 +61,13 @@ void Scheduler::StartBackups() {
         !job.tasks.IsStraggler(task_id.kind, now_ - running.started, running.bytes_read)) {
       continue;
     }
-    const auto worker = std::ranges::find_if(
-        idle_, [&](WorkerId idle) { return std::ranges::count(task.failed_on, idle) == 0; });
+    workers_.at(running.attempt.worker).is_slow = true;
+    const auto suits = [&](WorkerId idle) { return std::ranges::count(task.failed_on, idle) == 0; };
+    // A task gets one backup at a time, so one on another slow worker would hold up the whole job.
+    auto worker = std::ranges::find_if(
+        idle_, [&](WorkerId idle) { return !workers_.at(idle).is_slow && suits(idle); });
+    if (worker == idle_.end() && !may_free_a_fast_one())
+      worker = std::ranges::find_if(idle_, suits);
     if (worker != idle_.end()) Start(task_id, *worker, true);
   }
 }

@@ -74,6 +74,8 @@ void Scheduler::On(const event::AttemptSucceeded& success) {
 
   JobState& job = jobs_.at(attempt.task.job);
   Task& task = job.tasks[attempt.task];
+  workers_.at(attempt.worker).is_slow =
+      job.tasks.IsStraggler(attempt.task.kind, now_ - ended->started, success.bytes_read);
   job.tasks.Commit(attempt, now_ - ended->started, success.bytes_read);
   actions_.emplace_back(action::Commit{attempt});
   while (!task.running.empty()) Kill(running_.at(task.running.back()), Cause::kOutrun);

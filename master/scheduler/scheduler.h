@@ -32,6 +32,7 @@ class Scheduler {
   struct Worker {
     AttemptId attempt = 0;
     bool draining = false;
+    bool is_slow = false;  // Whether the last of its attempts to be judged was a straggler.
     int strikes = 0;
     uint64_t commits_since_strike = 0;
     std::map<JobId, std::set<uint32_t>> maps;  // Committed, with output on its disk.

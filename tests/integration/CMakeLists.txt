@@ -15,10 +15,10 @@ target_compile_definitions(integration_test PRIVATE
   EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 
 faro_add_job(ends_job ends_job.cc)
-foreach(example IN ITEMS daily_visits distinct tf_idf)
+foreach(example IN ITEMS daily_visits distinct k_means page_rank tf_idf)
   faro_add_job(${example} ${PROJECT_SOURCE_DIR}/examples/${example}.cc)
 endforeach()
-foreach(name IN ITEMS inputs outputs steps)
+foreach(name IN ITEMS inputs iteration outputs steps)
   faro_add_script_test(${name} ${name}_test.py)
 endforeach()
 faro_sanitize_tests(inputs steps DEPENDS daily_visits distinct ends_job tf_idf)

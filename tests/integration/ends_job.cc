@@ -59,10 +59,42 @@ auto Histogram(bool faulty) {
       .Then(second);
 }
 
+// Where each line or record starts, and its size. -D length=0 is for whole files.
+faro::raw::Steps Places(int length) {
+  const auto write = [](faro::Line line, auto& out) {
+    out.Write(out.InputName(), line.Offset(), line.Text().size());
+  };
+  if (length < 0) return faro::Job<>().Map(write);
+  if (length == 0) return faro::Job<>().Map(faro::WholeFiles(), write);
+  return faro::Job<>().Map(faro::FixedLength{static_cast<uint32_t>(length)}, write);
+}
+
+// Counts the lines of words*, and then keeps the counts of those that are in wanted* too.
+auto CountWanted() {
+  using Step = faro::Job<string, uint64_t>;
+  const auto emit = [](faro::Line line, auto& out) { out.Emit(string(line.Text()), 0); };
+  return Step()
+      .Map("words*", emit)
+      .Reduce([](auto& group, auto& out) {
+        const string word = group.Key();
+        out.Emit(word, group.Keep().size());
+      })
+      .Then(Step().Map("wanted*", emit).Reduce([](auto& group, auto& out) {
+        const string word = group.Key();
+        const auto rows = group.Keep();
+        uint64_t count = 0;
+        for (const auto& row : rows) count += row.value;
+        if (rows.size() == 2) out.Write(word, count);
+      }));
+}
+
 }  // namespace
 
 FARO_JOB("ends") {
-  const string job = settings.Choose("job", {"typed", "deviations", "histogram"});
+  const string job =
+      settings.Choose("job", {"typed", "deviations", "histogram", "places", "wanted"});
+  if (job == "places") return Places(settings.Get("length", -1));
+  if (job == "wanted") return CountWanted();
   if (job == "typed") return EchoTyped();
   if (job == "deviations") return Deviations();
   return Histogram(settings.Get("faulty", false));

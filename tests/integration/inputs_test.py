@@ -138,5 +138,36 @@ class PipesTest(WorkbenchTest):
         self.assertEqual(self.shell(script).stdout, "kept\n")
 
 
+class RecordsTest(WorkbenchTest):
+    PLACES = f"run {built_job('ends_job')} -D job=places --input in --output - --split-size 70"
+
+    def places(self, options=""):
+        lines = self.faro(f"{self.PLACES} {options}").stdout.splitlines()
+        return [(n, int(at), int(size)) for n, at, size in map(str.split, lines)]
+
+    def test_a_line_knows_its_offset_in_any_split(self):
+        text = "\ufeff" + "ab\r\n" * 100
+        self.write_all("in", {"a": text, "b.gz": gzip.compress(text.encode())})
+        offsets = [0, *range(7, 403, 4)]
+        self.assertEqual(
+            self.places(), [(name, at, 2) for name in ("a", "b.gz") for at in offsets]
+        )
+
+    def test_a_whole_file_is_one_record_whatever_it_holds(self):
+        binary = bytes(range(256)) * 2
+        self.write_all("in", {"a": binary, "b": "", "c.gz": gzip.compress(b"x\ny\n")})
+        self.assertEqual(
+            self.places("-D length=0"), [("a", 0, 512), ("b", 0, 0), ("c.gz", 0, 4)]
+        )
+
+    def test_records_of_a_fixed_length_cross_splits_and_a_short_one_is_an_error(self):
+        self.write("in/a", b"\0\n\r\xff" * 250)
+        self.assertEqual(
+            self.places("-D length=100"), [("a", at, 100) for at in range(0, 1000, 100)]
+        )
+        failed = self.faro(f"{self.PLACES} -D length=300", status=1)
+        self.assert_says(failed.stderr, "in/a", "100 bytes", "300")
+
+
 if __name__ == "__main__":
     unittest.main()

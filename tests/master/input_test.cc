@@ -1,5 +1,6 @@
 #include <sys/fsuid.h>
 
+#include "common/protocol/task_counts.h"
 #include "formats/source.h"
 #include "formats/storage/input_stream.h"
 #include "master/job/splitter.h"
@@ -279,13 +280,13 @@ TEST(Sample, IsSpreadEvenlyOverALargeFileOrManySmallOnes) {
 }
 
 TEST(DefaultReducers, GrowWithTheInputsSizeUpToTheLimit) {
-  EXPECT_EQ(DefaultReducers({}), 1);
-  EXPECT_EQ(DefaultReducers(Files(1, 16 * kMiB - 1)), 1);
-  EXPECT_EQ(DefaultReducers(Files(1, 16 * kMiB)), 2);
-  EXPECT_EQ(DefaultReducers(Files(1, kGiB)), 32);
-  EXPECT_EQ(DefaultReducers(Files(1024, kMiB)), 32);
-  EXPECT_EQ(DefaultReducers(Files(100, kGiB)), 100);
-  EXPECT_EQ(DefaultReducers(Files(100, 1024 * kGiB)), kMaxReducers);
+  for (const auto& [size, reducers] : std::map<uint64_t, int>{{0, 1},
+                                                              {16 * kMiB - 1, 1},
+                                                              {16 * kMiB, 2},
+                                                              {kGiB, 32},
+                                                              {100 * kGiB, 100},
+                                                              {102'400 * kGiB, kMaxReducers}})
+    EXPECT_EQ(DefaultReducers({}, size, 64), reducers) << size;
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "tests/sdk/any.h"
 #include "tests/sdk/fake_engine.h"
 
@@ -151,6 +153,41 @@ TEST(Combiner, SeesOnlyEqualKeysUnlessItAsksForGroups) {
                                  {.lines = {"x,b,1", "x,a,2", "x,b,3"}, .batch_size = 1});
   EXPECT_THAT(outcome.parts, ElementsAre(testing::StartsWith("a=2 b=13 from")));
   EXPECT_THAT(outcome.strays, ElementsAre());
+}
+
+TEST(Values, GoThroughTheStandardAlgorithms) {
+  const auto job =
+      Job<std::string, int>()
+          .Map([](Line line, auto& out) {
+            for (const int number : {3, 9, 4}) out.Emit(std::string(line.Text()), number);
+          })
+          .Reduce([](auto& group, auto& out) {
+            const std::string name = group.Key();
+            const auto values = group.Values();
+            if (name == "sum") out.Write(std::accumulate(values.begin(), values.end(), 0));
+            if (name == "max") out.Write(std::ranges::max(values));
+            if (name == "odd")
+              out.Write(std::ranges::count_if(values, [](int n) { return n % 2 == 1; }));
+            if (name == "back") out.Write(*std::max_element(values.begin(), values.end()));
+          });
+  EXPECT_THAT(RunJob(job, {.lines = {"max", "odd", "sum"}}).parts, ElementsAre("9\n2\n16\n"));
+  EXPECT_THAT(RunJob(job, {.lines = {"back"}}).failure, HasSubstr("walked one group twice"));
+}
+
+TEST(Values, MayBeMaps) {
+  using Stripe = std::map<std::string, int>;
+  const auto job = Job<int, Stripe>()
+                       .Map([](Line line, auto& out) {
+                         out.Emit(1, Stripe{{std::string(line.Text()), 1}, {"all", 1}});
+                       })
+                       .Reduce([](auto& group, auto& out) {
+                         Stripe total;
+                         for (const Stripe& stripe : group.Values()) {
+                           for (const auto& [word, count] : stripe) total[word] += count;
+                         }
+                         out.Write(group.Key(), total);
+                       });
+  EXPECT_THAT(RunJob(job, {.lines = {"b", "c", "b"}}).parts, ElementsAre("1\tall=3,b=2,c=1\n"));
 }
 
 struct GrandTotal {

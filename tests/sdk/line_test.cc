@@ -123,6 +123,24 @@ TEST(Line, SaysWhichFieldIsWrongAndWhy) {
   EXPECT_EQ(Parsed<char>("ab"), R"(field 1, "ab", is not a single character)");
 }
 
+TEST(Line, ReadsDatesAndTimes) {
+  using namespace std::chrono;
+  const auto time_in = [](std::string_view text) {
+    return std::get<0>(Line(OwnedRecord(std::string(text) + " 7", "").View()).Parse<Time, int>());
+  };
+  const Date day = 2024y / 2 / 29;
+  EXPECT_EQ(Line(OwnedRecord("2024-02-29", "").View()).Parse<Date>(), day);
+  EXPECT_EQ(time_in("2024-02-29"), day);
+  EXPECT_EQ(time_in("2024-02-29 13:05"), day + 13h + 5min);
+  EXPECT_EQ(time_in("2024-02-29T13:05:09.25Z"), day + 13h + 5min + 9250ms);
+  EXPECT_EQ(time_in("2024-02-29T00:30:00+01:00"), day - 30min);
+  for (const char* wrong :
+       {"2023-02-29", "29/02/2024", "2024-02-29T24:00", "2024-02-29T13:05:09.1234567"})
+    EXPECT_TRUE(Parsed<Time>(wrong).starts_with("field 1, ")) << wrong;
+  EXPECT_EQ(Parsed<Date>("2024-13-01"),
+            R"(field 1, "2024-13-01", is not a date such as 2024-03-01)");
+}
+
 TEST(Line, EscapesABadFieldAndCutsItBetweenCharacters) {
   EXPECT_EQ(Parsed<int>("\x1b\"\\"), R"(field 1, "\x1b\"\\", is not an integer)");
   const std::string start(79, 'x');

@@ -1,3 +1,4 @@
+#include "common/protocol/task_counts.h"
 #include "tests/folder_fixture.h"
 #include "tests/sdk/any.h"
 #include "tests/worker/records.h"
@@ -273,7 +274,7 @@ TEST_F(RunMergerTest, MergesHugeRecordsTwoRunsAtATime) {
     const std::string value = std::to_string(run);
     merging.AddOwn({{0, std::string(500 * kKiB, 'k'), value}, {0, "a", value}, {0, "z", value}});
   }
-  EXPECT_EQ(merging.Merged(RunMerger::kMostInputs), merging.Expected());
+  EXPECT_EQ(merging.Merged(kMostMergedRuns), merging.Expected());
   EXPECT_EQ(merging.order.WidestMerge(), 2);
 }
 
@@ -286,8 +287,8 @@ TEST_F(RunMergerTest, FailsRatherThanLoopsWhenTwoRunsDoNotFit) {
 TEST_F(RunMergerTest, OpensABoundedNumberOfRunsHoweverMuchMemoryItHas) {
   Merging merging(folder_, TestOrder::kBytes, 1, 64 * kMiB);
   for (int run = 0; run < 600; ++run) merging.AddOwn({{0, "key", std::to_string(run)}});
-  EXPECT_EQ(merging.Merged(RunMerger::kMostInputs), merging.Expected());
-  EXPECT_EQ(merging.order.WidestMerge(), RunMerger::kMostInputs);
+  EXPECT_EQ(merging.Merged(kMostMergedRuns), merging.Expected());
+  EXPECT_EQ(merging.order.WidestMerge(), kMostMergedRuns);
 }
 
 }  // namespace

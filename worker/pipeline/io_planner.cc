@@ -7,6 +7,7 @@
 #include "common/errors/stated_limits.h"
 #include "common/files/object_url.h"
 #include "common/protocol/input_file.h"
+#include "common/protocol/task_counts.h"
 #include "common/text/text.h"
 #include "formats/tables/partition_columns.h"
 
@@ -74,14 +75,14 @@ std::string IoPlanner::Serve(detail::Service service, std::string_view argument)
   return {};
 }
 
-// Each worker gets several, so that they all finish at about the same time.
-std::optional<int> IoPlanner::ReducersForWorkers() const {
-  if (!plan_.input.takes_any_reducers || spec_.has_reducers()) return std::nullopt;
-  const uint64_t each = plan_.input.collector == raw::Collector::kSort ? 8 : 2;
-  const uint64_t size = task_.input_size();
-  uint64_t reducers = std::min(size / (4 * kMiB), each * task_.workers());
-  if (reducers > task_.workers()) reducers -= reducers % task_.workers();
-  return static_cast<int>(std::clamp<uint64_t>(std::max(reducers, size / kGiB), 1, kMaxReducers));
+std::optional<int> IoPlanner::UpdateRules(proto::StepRules& rules) const {
+  const raw::InputOptions& input = plan_.input;
+  rules.set_collects(input.collector != raw::Collector::kSort);
+  rules.set_has_large_splits(rules.collects() && !input.has_few_groups);
+  if (input.takes_any_reducers) rules.set_reducers(proto::StepRules::BY_WORKERS);
+  if (input.has_one_group || input.skips_shuffle) rules.set_reducers(proto::StepRules::FIXED);
+  if (!input.takes_any_reducers || spec_.has_reducers()) return std::nullopt;
+  return DefaultReducers(rules, task_.input_size(), task_.workers());
 }
 
 const Slices& IoPlanner::WholeInput() {
@@ -128,7 +129,7 @@ TableOptions IoPlanner::TableFlags() const {
 // What the user said of how files are laid out is about the job's own input.
 TableOptions IoPlanner::OptionsFor(const raw::TableChoice& choice) const {
   TableOptions options = TableFlags();
-  if (task_.step() == 0 && choice.label.empty()) {
+  if ((task_.step() == 0 && choice.label.empty()) || choice.label == raw::kJobInput) {
     if (options.format != "text") return options;
     throw UsageError(
         "--input-format text is for a job that reads lines, and this one reads a table",
@@ -240,7 +241,8 @@ void IoPlanner::Finish(proto::TaskResult& result) {
                                  Plural(result.steps(), "step"), kMaxSteps));
   }
   const bool is_last_step = task_.step() + 1 >= result.steps();
-  if (task_.step() == 0 && !tables_ && spec_.table_flags().ByteSizeLong() != 0) {
+  if (task_.step() == 0 && !tables_ && !plan_.input.offers_job_input &&
+      spec_.table_flags().ByteSizeLong() != 0) {
     throw UsageError("this job reads lines, so the options for tables would have no effect",
                      "leave them out, or give its mapper faro::Columns");
   }
@@ -253,8 +255,8 @@ void IoPlanner::Finish(proto::TaskResult& result) {
   plan_.output.command_folder = spec_.client_folder();
 
   result.set_io_plan(raw::Encode(plan_));
-  result.set_collects(plan_.input.collector != raw::Collector::kSort &&
-                      !plan_.input.has_few_groups);
+  result.set_offers_job_input(plan_.input.offers_job_input);
+  if (plan_.input.reads_job_input) result.add_labels(std::string(raw::kJobInput));
   if (plan_.input.has_one_group) result.set_reducers(std::min(result.reducers(), 1));
   if (plan_.input.skips_shuffle) result.set_reducers(0);
   result.set_uncut_size(plan_.input.uncut_size);

@@ -15,8 +15,8 @@ class IoPlanner {
   // The argument and the result are as detail::Service says.
   std::string Serve(detail::Service service, std::string_view argument);
 
-  // Where the job has said that its output does not depend on their number.
-  std::optional<int> ReducersForWorkers() const;
+  // Adds what the job has said of its input. Returns the number of reducers, if that changes it.
+  std::optional<int> UpdateRules(proto::StepRules& rules) const;
 
   // Once the job has planned. The result has its steps and its reducers, which this may change.
   void Finish(proto::TaskResult& result);

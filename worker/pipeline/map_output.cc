@@ -1,6 +1,7 @@
 #include "worker/pipeline/map_output.h"
 
 #include "common/errors/record_limit.h"
+#include "common/protocol/task_counts.h"
 #include "worker/pipeline/taps.h"
 #include "worker/spill/spill_writer.h"
 #include "worker/trace/tracer.h"
@@ -196,7 +197,7 @@ void MapOutput::SortStrays(const Run& strays) {
 std::vector<Run> MapOutput::Finish() {
   Spill(Combines());
   cut_check_.Run();
-  if (runs_.size() <= kMostSpills) return runs_;
+  if (runs_.size() <= kMostSpillsOfMap) return runs_;
   RunMerger merger({.order = OrderOf(job_, host_),
                     .shape = job_.Shape(),
                     .memory = memory_,
@@ -206,7 +207,7 @@ std::vector<Run> MapOutput::Finish() {
                       tally_.set_spilled_records(tally_.spilled_records() + records);
                       host_.Vitals().Beat();
                     }});
-  return merger.Shrink(runs_, kMostSpills);
+  return merger.Shrink(runs_, kMostSpillsOfMap);
 }
 
 }  // namespace faro

@@ -10,9 +10,6 @@ namespace faro {
 
 class MapOutput final : public raw::RecordSink {
  public:
-  // Reducers merge anyway, so a map merges its own spills only to leave no more than this.
-  static constexpr size_t kMostSpills = 16;
-
   MapOutput(OpenJob& job, TaskHost& host, std::span<char> memory);
 
   void Put(raw::Records records, const uint16_t* partitions) override;

@@ -28,6 +28,7 @@ class OpenJob final : public KeyOrder {
 
   const raw::StepTraits& Traits() const { return api_.traits; }
   uint32_t Steps() const { return api_.steps; }
+  uint32_t Program() const { return api_.program; }
   RecordShape Shape() const { return {api_.traits.key_size, api_.traits.value_size}; }
 
   void Plan();

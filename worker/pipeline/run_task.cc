@@ -4,6 +4,7 @@
 
 #include "common/files/checksum.h"
 #include "common/protocol/problem.h"
+#include "common/protocol/task_counts.h"
 #include "common/text/text.h"
 #include "worker/check/map_checks.h"
 #include "worker/check/reduce_checks.h"
@@ -17,16 +18,17 @@ namespace faro {
 namespace {
 
 // --reducers is for the last step, and for an earlier one that has no number of its own.
-int ChooseReducers(const proto::TaskSpec& task, const raw::StepTraits& traits, bool is_last_step) {
+int ChooseReducers(const proto::TaskSpec& task, const raw::StepTraits& traits, bool is_last_step,
+                   proto::StepRules& rules) {
   const proto::JobSpec& spec = task.spec();
   const bool open = traits.reducers == raw::StepTraits::kReducersFromInputSize;
-  int reducers = open ? task.reducers_by_size() : traits.reducers;
-  // Nobody sees the parts of one file in total order, so there may as well be enough for many
-  // cores.
-  if (open && spec.one_file() && traits.partitioned_by == raw::PartitionedBy::kRange)
-    reducers = std::max(
-        reducers,
-        static_cast<int>(std::bit_floor(std::min<uint64_t>(task.input_size() / (8 * kMiB), 64))));
+  rules.set_partitions_by_range(traits.partitioned_by == raw::PartitionedBy::kRange);
+  if (spec.one_file() && rules.partitions_by_range())
+    rules.set_reducers(proto::StepRules::BY_SIZE_FOR_ONE_FILE);
+  if (!open)
+    rules.set_reducers(is_last_step && traits.can_reduce ? proto::StepRules::OWN
+                                                         : proto::StepRules::FIXED);
+  int reducers = open ? DefaultReducers(rules, task.input_size(), task.workers()) : traits.reducers;
   if (spec.has_reducers() && (is_last_step || (open && spec.reducers() != 0)))
     reducers = spec.reducers();
   if (reducers <= 0 && !is_last_step) {
@@ -47,7 +49,9 @@ int ChooseReducers(const proto::TaskSpec& task, const raw::StepTraits& traits, b
 void Plan(OpenJob& job, TaskHost& host, proto::TaskResult& result) {
   const bool is_last_step = host.Task().step() + 1 == job.Steps();
   result.set_steps(job.Steps());
-  host.SetReducers(ChooseReducers(host.Task(), job.Traits(), is_last_step));
+  host.SetReducers(
+      ChooseReducers(host.Task(), job.Traits(), is_last_step, *result.mutable_rules()));
+  result.set_program(job.Program());
   job.Plan();
   host.FinishPlan();
 }
@@ -130,7 +134,7 @@ void Reduce(OpenJob& job, TaskHost& host, const TaskResources& resources) {
                       tally.set_spilled_records(tally.spilled_records() + records);
                       host.Vitals().Beat();
                     }});
-  CountedStream merged(merger.Open(merger.Shrink(runs, RunMerger::kMostInputs), 0));
+  CountedStream merged(merger.Open(merger.Shrink(runs, kMostMergedRuns), 0));
   ReduceChecks checks(job, host);
   TappedStream checked(merged, [&](raw::Records records) { checks.Observe(records); });
   const auto reduce = [&](raw::RecordStream& in) {

@@ -67,6 +67,10 @@ detail::HostApi TaskHost::MakeApi() {
   };
   api.maps = task_.maps();
   api.earlier_attempts = task_.earlier_attempts();
+  api.handover = Text::Of(task_.handover());
+  api.share = [](void* self, uint64_t type, Text value) {
+    return Call(self, [&](TaskHost& host) { host.Share(type, value.View()); });
+  };
   api.print = [](void* self, Text text) {
     return Call(self, [&](TaskHost& host) { host.Print(text.View()); });
   };
@@ -198,7 +202,8 @@ void TaskHost::Serve(detail::Service service, std::string_view argument) {
     throw FatalError("only a step's Plan may choose its input, its output or its tables");
   const ScopedValue waiting(vitals_.waiting, true);
   answer_ = planner_->Serve(service, argument);
-  if (const std::optional<int> reducers = planner_->ReducersForWorkers()) SetReducers(*reducers);
+  if (const std::optional<int> reducers = planner_->UpdateRules(*result_.mutable_rules()))
+    SetReducers(*reducers);
 }
 
 void TaskHost::ServeRuns(const void* set, detail::RunsCall call, detail::Batch* records) {
@@ -358,6 +363,14 @@ void TaskHost::Warn(std::string_view code, std::string_view message, std::string
     if (auto line = vitals_.CurrentLine(task_)) *warning.mutable_place() = std::move(*line);
   }
   warning.set_count(warning.count() + 1);
+}
+
+void TaskHost::Share(uint64_t type, std::string_view value) {
+  if (is_checking_ || planner_) return;
+  if ((shared_bytes_ += sizeof type + value.size()) > kMaxSharedBytes) throw TooMuchShared();
+  proto::SharedValue& shared = *result_.add_shared();
+  shared.set_type(type);
+  shared.set_value(std::string(value));
 }
 
 void TaskHost::Print(std::string_view text) {

@@ -87,6 +87,7 @@ class TaskHost {
   void Cut(uint64_t begin, uint64_t end);
   void Count(std::string_view group, std::string_view name, int64_t amount);
   void Warn(std::string_view code, std::string_view message, std::string_view evidence);
+  void Share(uint64_t type, std::string_view value);
   void Print(std::string_view text);
   void RaiseDoubt(const InferenceWarning& doubt);
   void SkipLine(std::string_view reason);
@@ -111,6 +112,7 @@ class TaskHost {
   std::string detail_;
   std::exception_ptr failure_;
   Tracer* tracer_ = nullptr;
+  size_t shared_bytes_ = 0;
   bool is_checking_ = false;
 
   detail::HostApi api_;

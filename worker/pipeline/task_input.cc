@@ -3,6 +3,7 @@
 #include "common/protocol/input_file.h"
 #include "common/protocol/problem.h"
 #include "formats/any_file.h"
+#include "formats/lines/fixed_records.h"
 #include "formats/objects/stored_file.h"
 #include "worker/spill/step_records.h"
 
@@ -47,15 +48,18 @@ raw::InputInfo TaskInput::NextSlice() {
     tally_.set_input_bytes(tally_.input_bytes() + StoredSize(*finished));
   }
   const auto is_unwanted = [this](const proto::Slice& slice) {
-    return !slice.file().label().empty() && !TableOf(slice);
+    const std::string& label = slice.file().label();
+    return label == raw::kJobInput ? !plan_.input.reads_job_input
+                                   : !label.empty() && !TableOf(slice);
   };
   while (next_slice_ < slices_->size() && is_unwanted(slices_->Get(next_slice_))) ++next_slice_;
   if (next_slice_ == slices_->size()) return {};
 
+  slice_ = &slices_->Get(next_slice_);
   const bool has_lines = slices_ == &task_.slices() && ReadsFiles();
   vitals_.slice = has_lines ? static_cast<uint32_t>(next_slice_) : UINT32_MAX;
   vitals_.Beat();
-  slice_ = &slices_->Get(next_slice_++);
+  ++next_slice_;
   const proto::InputFile& file = slice_->file();
   HoldToVersion(file);
   range_ = {file.path(), slice_->begin(), slice_->end()};
@@ -65,10 +69,16 @@ raw::InputInfo TaskInput::NextSlice() {
     range_ = index->TextOf(range_);
   }
   UseSeekIndex(file.path(), std::move(index));
-  const FileKind kind = ReadsFiles() ? Identify(OpenStored(file.path())) : FileKind();
+  const FileKind kind = !ReadsFiles()             ? FileKind()
+                        : plan_.input.record_size ? FileKind{CodecByName(file.path())}
+                                                  : Identify(OpenStored(file.path()));
   return {
-      raw::Text::Of(file.path()), range_.begin, range_.end, file.size(),
-      raw::Text::Of(kind.container == Container::kSequence ? "SequenceFile" : NameOf(kind.codec))};
+      raw::Text::Of(file.path()),
+      range_.begin,
+      range_.end,
+      file.size(),
+      raw::Text::Of(kind.container == Container::kSequence ? "SequenceFile" : NameOf(kind.codec)),
+      !ReadsFiles()};
 }
 
 std::unique_ptr<Source> TaskInput::Open(InputForm form) const {
@@ -82,6 +92,8 @@ std::unique_ptr<Source> TaskInput::Open(InputForm form) const {
                           task_.memory());
   if (form == InputForm::kRows)
     return OpenRows(plan_.tables, slice_->file_number(), range_, task_.memory());
+  if (plan_.input.record_size)
+    return OpenFixedRecords(range_, *plan_.input.record_size, task_.memory());
   return OpenLines({range_, 0, is_sample}, task_.memory(), plan_.input.line_ending,
                    plan_.is_surely_text ? Expected::kNarrowText : Expected::kPlainText);
 }

@@ -31,8 +31,11 @@ class TaskInput {
   // For a map that has failed. Throws a WRONG_GUESS problem if it may have begun within a row.
   void ConfirmStart();
 
-  // If not, it reads the records of the step before.
-  bool ReadsFiles() const { return task_.step() == 0 || !plan_.tables.files.empty(); }
+  // Of the current slice. If not, it holds the records of the step before.
+  bool ReadsFiles() const {
+    return task_.step() == 0 ||
+           (slice_ != nullptr && (!slice_->file().label().empty() || TableOf(*slice_)));
+  }
   std::optional<uint32_t> TableOf(const proto::Slice& slice) const {
     return plan_.tables.files.empty() ? std::nullopt
                                       : plan_.tables.files.at(slice.file_number()).table;

@@ -2,6 +2,8 @@
 
 #include <faro/detail/merger.h>
 
+#include "common/protocol/task_counts.h"
+
 namespace faro {
 
 JobRuns::JobRuns(fs::path folder, std::function<void()> beat)
@@ -38,7 +40,7 @@ void JobRuns::Rewind() {
                        .folder = folder_,
                        .partitions = 1,
                        .on_spilled = [this](size_t /*records*/) { beat_(); }});
-  runs_ = merger_->Shrink(std::move(runs_), RunMerger::kMostInputs);
+  runs_ = merger_->Shrink(std::move(runs_), kMostMergedRuns);
   merged_ = merger_->Open(runs_, 0);
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "common/protocol/task_counts.h"
 #include "worker/spill/spill_writer.h"
 
 namespace faro {
@@ -11,7 +12,8 @@ namespace {
 constexpr size_t kMostSpareBuffer = 384 * kKiB;
 
 size_t LeastBuffer(const Run& run) {
-  return std::max<size_t>(run.largest_block, 2 * kBlockSize) + raw::kPadding;
+  static_assert(kLeastBufferOfRun >= 2 * kBlockSize);
+  return std::max<size_t>(run.largest_block, kLeastBufferOfRun) + raw::kPadding;
 }
 
 size_t LeastBuffers(std::span<const Run> runs) {
@@ -23,7 +25,7 @@ size_t LeastBuffers(std::span<const Run> runs) {
 // How many of the leading runs one pass can read.
 size_t FanIn(std::span<const Run> runs, size_t memory) {
   size_t count = 0;
-  for (size_t used = 0; count < std::min(runs.size(), RunMerger::kMostInputs); ++count) {
+  for (size_t used = 0; count < std::min(runs.size(), kMostMergedRuns); ++count) {
     used += LeastBuffer(runs[count]);
     if (used > memory) break;
   }

@@ -35,8 +35,6 @@ class SpillFolder {
 // Only consecutive runs are merged, so equal keys stay in the order of the runs.
 class RunMerger {
  public:
-  static constexpr size_t kMostInputs = 256;  // Each may hold a file open.
-
   struct Setup {
     KeyOrder& order;
     RecordShape shape;

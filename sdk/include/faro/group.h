@@ -98,6 +98,7 @@ class Group {
   auto begin() { return Start<false>(); }
   std::default_sentinel_t end() const { return {}; }
 
+  // An input range, as for std::accumulate, std::ranges::max and std::views::take.
   auto Values() { return ValueRange{this}; }
 
   // In place of a walk: gives the whole group as a KeptGroup, for as many walks as it takes.
@@ -107,47 +108,64 @@ class Group {
   }
 
  private:
+  // An input iterator. One with no group is the end.
   template <bool kValuesOnly>
   struct Iterator {
     using value_type = std::conditional_t<kValuesOnly, typename Cursor::Value, Entry>;
     using difference_type = std::ptrdiff_t;
+    using iterator_category = std::input_iterator_tag;
+    using reference = std::conditional_t<kValuesOnly, const value_type&, value_type>;
+    using pointer = void;
 
-    decltype(auto) operator*() const {
+    reference operator*() const {
+      if (place != group->place_) [[unlikely]] {
+        RefuseSecondWalk();  // As by std::max_element, which keeps a copy to come back to.
+      }
       if constexpr (kValuesOnly) {
-        return cursor->CurrentValue();
+        return group->cursor_.CurrentValue();
       } else {
-        return Entry{cursor->CurrentKey(), cursor->CurrentValue()};
+        return Entry{group->cursor_.CurrentKey(), group->cursor_.CurrentValue()};
       }
     }
     Iterator& operator++() {
-      cursor->Advance();
+      group->cursor_.Advance();
+      place = ++group->place_;
       return *this;
     }
-    void operator++(int) { cursor->Advance(); }
-    bool operator==(std::default_sentinel_t /*end*/) const { return !cursor->Open(); }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const {
+      return group == nullptr || (place == group->place_ && !group->cursor_.Open());
+    }
+    bool operator==(const Iterator& other) const {
+      return (*this == std::default_sentinel) == (other == std::default_sentinel);
+    }
 
-    Cursor* cursor;
+    Group* group = nullptr;
+    uint64_t place = 0;
   };
 
   struct ValueRange {
-    auto begin() const { return group->template Start<true>(); }
-    std::default_sentinel_t end() const { return {}; }
+    Iterator<true> begin() const { return group->template Start<true>(); }
+    Iterator<true> end() const { return {}; }
 
     Group* group;
   };
 
+  [[noreturn]] static void RefuseSecondWalk() {
+    throw Error("the job walked one group twice, but a group is streamed and passes only once",
+                "begin with `auto rows = group.Keep();`, and walk that as often as you like");
+  }
+
   template <bool kValuesOnly>
   Iterator<kValuesOnly> Start() {
-    if (walked_) {
-      throw Error("the job walked one group twice, but a group is streamed and passes only once",
-                  "begin with `auto rows = group.Keep();`, and walk that as often as you like");
-    }
+    if (walked_) RefuseSecondWalk();
     walked_ = true;
-    return {&cursor_};
+    return {this};
   }
 
   Cursor& cursor_;
   bool walked_ = false;
+  uint64_t place_ = 0;
 };
 
 }  // namespace faro

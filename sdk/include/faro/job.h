@@ -31,25 +31,49 @@ class Job;
 template <class First, class... Later>
 class [[nodiscard]] Chain {
   static_assert(detail::kHasMapper<First>, "the job has no mapper: add .Map(...)");
-  static_assert(!(detail::kHasMapper<Later> || ...),
-                "a later step has no mapper: the reducer before it emits its keys and values");
+  using Last = std::tuple_element_t<sizeof...(Later), std::tuple<First, Later...>>;
 
  public:
   explicit Chain(const First& first, const Later&... later) : steps_(first, later...) {}
 
+  // These two are as in Job.
   template <class Key, class Value, class Parts>
   auto Then(const Job<Key, Value, Parts>& next) const {
-    using Longer = Chain<First, Later..., detail::TypedStep<Key, Value, Parts>>;
-    return std::apply([&](const auto&... steps) { return Longer(steps..., next.step_); }, steps_);
+    return Append(next.step_);
+  }
+
+  template <class Key, class Value, class Parts, class Until>
+  auto Repeat(const Job<Key, Value, Parts>& step, Until until, uint32_t limit) const {
+    static_assert(std::is_invocable_r_v<bool, Until, const Previous&>,
+                  "`until` takes (const faro::Previous& round), and returns a bool");
+    static_assert(!Last::kRepeats, "put a step with Then between two that are repeated");
+    if (limit == 0) throw BadSetting("Repeat's limit is 0, and a step runs at least once");
+    detail::TypedStep<Key, Value, Parts, true> repeated{step.step_.parts, step.step_.options};
+    repeated.options.repeats = [until = std::move(until), limit](const Previous& round) {
+      return round.Rounds() < limit && !until(round);
+    };
+    return Append(repeated);
   }
 
   operator raw::Steps() const {
-    raw::Steps programs;
-    std::apply([&](const auto&... steps) { detail::AddPrograms(programs, steps...); }, steps_);
-    return programs;
+    if constexpr (Last::kRepeats) {
+      return Append(detail::TypedStep<typename Last::Key, typename Last::Value, detail::NoParts>());
+    } else {
+      return std::apply([](const auto&... steps) { return detail::ProgramsOf(steps...); }, steps_);
+    }
   }
 
  private:
+  template <class Next>
+  auto Append(const Next& next) const {
+    static_assert(
+        !Last::kRepeats || (std::same_as<typename Last::Key, typename Next::Key> &&
+                            std::same_as<typename Last::Value, typename Next::Value>),
+        "the step after a repeated one takes its records, so give it the same Key and Value");
+    return std::apply(
+        [&](const auto&... steps) { return Chain<First, Later..., Next>(steps..., next); }, steps_);
+  }
+
   std::tuple<First, Later...> steps_;
 };
 
@@ -65,6 +89,8 @@ class [[nodiscard]] Job {
                 "keys and values are made of numbers, enums, std::string, std::string_view, and "
                 "plain structs, tuples, arrays, vectors or optionals of those: no pointers, "
                 "constructors or private members");
+  static_assert(!detail::Contains<detail::IsOrderedMap, Key>(),
+                "a std::map can be in a value, and not in a key");
 
  public:
   Job() = default;
@@ -80,6 +106,18 @@ class [[nodiscard]] Job {
   template <class Mapper>
   auto Map(std::string pattern, Mapper mapper) const {
     return AddMapper(detail::LineMapper<Mapper>{std::move(pattern), std::move(mapper)});
+  }
+
+  // The same for files that are not lines.
+  template <class Mapper>
+  auto Map(WholeFiles /*form*/, Mapper mapper) const {
+    return AddMapper(detail::LineMapper<Mapper>{"*", std::move(mapper), 0});
+  }
+
+  template <class Mapper>
+  auto Map(FixedLength form, Mapper mapper) const {
+    if (form.bytes == 0) throw BadSetting("a FixedLength is at least 1 byte");
+    return AddMapper(detail::LineMapper<Mapper>{"*", std::move(mapper), form.bytes});
   }
 
   // `mapper(const Row& row, auto& out)` runs for each row of a table, such as a CSV file. The row's
@@ -215,11 +253,20 @@ class [[nodiscard]] Job {
     return job;
   }
 
-  // Adds a step, which is a Job with no mapper. This one's reducer then calls out.Emit with that
-  // one's keys and values, which are shuffled anew. Only the last step's output appears.
+  // Adds a step. This one's reducer then calls out.Emit with that one's keys and values, which are
+  // shuffled anew. If it has mappers, they read the job's input files as well. Only the last step's
+  // output appears.
   template <class NextKey, class NextValue, class NextParts>
   auto Then(const Job<NextKey, NextValue, NextParts>& next) const {
     return Chain<Step>(step_).Then(next);
+  }
+
+  // Adds a step that runs until `until(const faro::Previous& round)` holds of its last round, or
+  // `limit` times. Its reducer emits its own keys and values. Those of the last round go to the
+  // next step, or with none are written.
+  template <class NextKey, class NextValue, class NextParts, class Until>
+  auto Repeat(const Job<NextKey, NextValue, NextParts>& step, Until until, uint32_t limit) const {
+    return Chain<Step>(step_).Repeat(step, std::move(until), limit);
   }
 
   operator raw::Steps() const { return Chain<Step>(step_); }

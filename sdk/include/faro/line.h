@@ -3,6 +3,7 @@
 
 #include <faro/detail/describe.h>
 #include <faro/errors.h>
+#include <faro/raw/host.h>
 
 namespace faro {
 namespace detail {
@@ -23,7 +24,15 @@ class FieldReader {
       if (ReadShortInteger(value)) return;
     }
     if (AtEnd()) RefuseCount(fields_ - 1);
-    const std::string_view field = Take();
+    std::string_view field = Take();
+    if constexpr (std::same_as<T, Time>) {
+      // In 2024-03-01 13:05:00, the space parts no fields.
+      if (!separator_ && field.size() == sizeof "2024-03-01" - 1 && end_ - at_ > 2 &&
+          at_[2] == ':') {
+        const std::string_view clock = Take();
+        field = {field.data(), clock.data() + clock.size()};
+      }
+    }
     if constexpr (String<T>) {
       value = field;
     } else {
@@ -97,9 +106,19 @@ class FieldReader {
 // A line without its ending. It, and every view taken from it, is valid until the mapper returns.
 class Line {
  public:
-  explicit Line(const raw::Record& record) : text_(record.KeyBytes()) {}
+  explicit Line(const raw::Record& record, std::optional<raw::Host> host = std::nullopt)
+      : text_(record.KeyBytes()), host_(host) {}
 
   std::string_view Text() const { return text_; }
+
+  // Where it starts in its file, in bytes after decompression: the key of Hadoop's TextInputFormat.
+  uint64_t Offset() const {
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    const uint64_t offset = host_ ? host_->OffsetOf({text_.data(), 0, 0}) : 0;
+    const bool follows_mark = offset == kByteOrderMark.size() &&
+                              std::string_view(text_.data() - offset, offset) == kByteOrderMark;
+    return follows_mark ? 0 : offset;
+  }
 
   // Whether it holds nothing but spaces and tabs.
   bool IsBlank() const {
@@ -143,6 +162,15 @@ class Line {
 
  private:
   std::string_view text_;
+  std::optional<raw::Host> host_;
+};
+
+// For Job::Map: the mapper gets each file as one Line, whatever bytes it holds.
+struct WholeFiles {};
+
+// For Job::Map: the mapper gets each run of so many bytes as a Line, as in TeraSort's files.
+struct FixedLength {
+  uint32_t bytes;
 };
 
 }  // namespace faro

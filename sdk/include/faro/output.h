@@ -73,6 +73,12 @@ void PutPiece(Out& out, const T& piece) {
     if (piece) PutPiece(out, *piece);
   } else if constexpr (Vector<T>) {
     for (const auto& element : piece) PutField<true>(out, element, first);
+  } else if constexpr (OrderedMap<T>) {
+    for (const auto& [key, value] : piece) {
+      PutField<true>(out, key, first);
+      out.Add("=");
+      PutField<true>(out, value, first = true);
+    }
   } else if constexpr (Composite<T>) {
     PutField<false>(out, piece, first);
   } else {
@@ -126,8 +132,8 @@ class Output {
   Output& operator=(const Output&) = delete;
 
   // Writes the fields as a row: a line with tabs between them, unless the output is a table. A
-  // struct or a tuple is written as its fields, a vector with commas, and Nothing not at all. For
-  // the last step's reducers, and for map-only jobs.
+  // struct or a tuple is written as its fields, a vector with commas, a map as a=1,b=2, and Nothing
+  // not at all. For the last step's reducers, and for map-only jobs.
   template <class... Fields>
   void Write(const Fields&... fields) {
     detail::WriteRow(writer_, fields...);
@@ -166,6 +172,18 @@ class Output {
     }
     found->second += amount;
     host_.Beat();
+  }
+
+  // Gives a small value, such as a centroid, to every task of the next step, which finds it in
+  // settings.Previous(). Only the attempt that commits counts.
+  template <class T>
+  void Share(const T& value) const {
+    static_assert(detail::Storable<T> && !detail::Contains<detail::IsView, T>(),
+                  "a shared value is made of what a job's values are, but for std::string_view");
+    raw::ByteBuilder bytes;
+    bytes.AddPlain(value);
+    const detail::HostApi& api = ApiOf(host_);
+    detail::Check(api.share(api.self, detail::MarkOfType<T>(), raw::Text::Of(bytes.View())));
   }
 
   // Adds a warning to the job's summary. Equal messages are shown once, with their number and, from

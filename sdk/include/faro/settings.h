@@ -2,6 +2,7 @@
 #pragma once
 
 #include <faro/detail/describe.h>
+#include <faro/previous.h>
 #include <faro/raw/host.h>
 #include <unistd.h>
 
@@ -63,6 +64,9 @@ class Settings {
     }
     return path;
   }
+
+  // The counters and the shared values of the step before the one that this task is in.
+  faro::Previous Previous() const { return faro::Previous(host_); }
 
  private:
   friend raw::Host raw::HostOf(const Settings& settings);

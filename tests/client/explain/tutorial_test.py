@@ -1,4 +1,4 @@
-"""Every command of the tutorial, and the README's `explain`, prints what its page shows."""
+"""The tutorial, the README's `explain` and the simulator's manual print what they show."""
 
 import re
 import shutil
@@ -28,6 +28,18 @@ class TutorialTest(WorkbenchTest):
 
     def test_the_tutorial(self):
         self.check(examples_in("docs/tutorial.md"))
+
+    def test_the_simulators_manual(self):
+        self.check(examples_in("docs/simulate.md"))
+
+    def test_the_simulation_that_ends_the_tutorial_is_the_readmes(self):
+        pages = [
+            (ROOT / page).read_text() for page in ["docs/tutorial.md", "README.md"]
+        ]
+        script = re.findall(r"```sh\n(.*?)```", pages[0], re.DOTALL)[-1]
+        self.assertIn(script, pages[1].replace("build/faro", "faro"))
+        (self.folder / "scripts").symlink_to(ROOT / "scripts")
+        self.assertIn("200 workers lost", self.shell(script).stdout)
 
     def test_the_readme(self):
         self.check([each for each in examples_in("README.md") if "explain" in each[0]])

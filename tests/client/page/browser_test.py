@@ -355,6 +355,20 @@ class BrowserTest(WorkbenchTest):
         self.press(Keys.END)
         self.assertIn("2\t1", self.text("#story .stage.current"))
 
+    def test_a_simulation_of_many_workers_is_marked_and_fits_a_screen(self):
+        self.open_report(
+            "simulate --scale-to 200G --reducers 500 --disk 40M --kill 50@5s",
+            *("--profile", ROOT / "examples/terabyte_sort.json"),
+            *("--sweep", "workers=100,2000"),
+        )
+        for section in ["#simulation", "#sweep", "#rates", "#timeline"]:
+            self.assertIn("simulated", self.text(f"{section} h2"))
+        self.assertEqual(self.texts("#sweep tbody th"), ["100", "2000"])
+        self.assertEqual(len(self.texts("#rates path")), 3)
+        canvas = self.browser.find_element(By.CSS_SELECTOR, "#timeline canvas")
+        self.assertLess(canvas.size["height"], 900)
+        self.assertGreater(self.pixels("map"), 1000)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -22,6 +22,33 @@ class Options(StreamingTest):
         text = self.output_of(f"{options} -mapper env -reducer NONE")
         return dict(line[:-1].partition("=")[::2] for line in text.splitlines())
 
+    def test_a_command_may_choose_each_lines_reducer(self):
+        self.write("in/data.txt", "".join(f"{n}\t{'x' * 99}\n" for n in range(9000)))
+        self.write(
+            "by.sh", """#!/bin/sh\nawk -v n="$1" '{ print $1 % n }' | tac | tac\n"""
+        )
+        (self.folder / "by.sh").chmod(0o755)
+        self.run_job("-mapper cat -file by.sh -partitioner ./by.sh -numReduceTasks 3")
+        for number, part in enumerate(self.parts()):
+            keys = [int(line.split()[0]) for line in part.read_text().splitlines()]
+            self.assertEqual(sorted(keys), list(range(number, 9000, 3)))
+        for script, words in [
+            ("sed s/.*/3/", 'printed "3"'),
+            ("sed -n 1s/.*/0/p", "fewer lines"),
+            ("sed s/.*/0/p", "more lines"),
+        ]:
+            self.write("by.sh", f"#!/bin/sh\n{script}\n")
+            job = "-mapper cat -file by.sh -partitioner ./by.sh -numReduceTasks 3"
+            self.assertIn(words, self.run_job(job, status=1)["error"]["message"])
+
+    def test_lines_may_be_sorted_whole_and_still_share_a_reducer_by_key(self):
+        self.assertEqual(
+            self.output_of("-mapper cat --sort-lines"), "a\t1\nb\t1\nb\t2\n"
+        )
+        self.assertIn(
+            "b\t1\nb\t2\n", self.output_of("-mapper cat --sort-lines -numReduceTasks 5")
+        )
+
     def test_the_documented_example_runs_as_printed(self):
         page = (ROOT / "docs/streaming.md").read_text()
         blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)

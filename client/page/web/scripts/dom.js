@@ -2,12 +2,13 @@
 
 const byId = (id) => document.getElementById(id);
 const handlersOf = new WeakMap();
+const SVG_TAGS = new Set(["svg", "path"]);
 
 // el("p.quiet", {title: "…", onclick}, "text", child). Children may be nested in arrays, and
 // those that are null, undefined or false are left out.
 function el(selector, ...content) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
+  const element = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   element.classList.add(...classes);
   const attributes = content[0]?.constructor === Object ? content.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {

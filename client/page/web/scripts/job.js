@@ -12,16 +12,16 @@ function summarySection(job) {
     tile(label, formatCount(done), el("small", ` of ${formatCount(tasks)}`), meter(fraction, colour));
   const size = (label, name) => counter(name) > 0 && tile(label, formatSize(counter(name)));
   const facts = [
-    job.id && `job ${job.id}`,
+    job.simulated ? `Every figure here is simulated: ${job.simulation.setting}` : job.id && `job ${job.id}`,
     job.submitted && `submitted ${new Date(job.submitted).toLocaleString()}`,
     job.output && job.output !== "-" && `output ${job.output}`,
   ];
   return [
-    el("div.title", el("h1", job.name), stateBadge(job.state)),
+    el("div.title", el("h1", job.name), stateBadge(job.state), job.simulated && stateBadge("simulated")),
     el("p.quiet", facts.filter(Boolean).join("  ·  ")),
     job.id &&
       el("dl.tiles",
-        tile("Time", formatMicros(job.seconds * 1e6)),
+        tile(job.simulated ? "Simulated time" : "Time", formatMicros(job.seconds * 1e6)),
         job.steps > 1 && tile("Step", job.step, el("small", ` of ${job.steps}`)),
         phase("Maps", job.map, "map"),
         phase("Reduces", job.reduce, "reduce"),
@@ -121,11 +121,14 @@ function showJob(view, timeline) {
   const { error, failures } = failuresOf(attempts, job?.error);
   const shuffles = view ? shufflesOf(view) : [];
   const reveal = (worker, time) => timeline.reveal(worker, time);
-  document.title = job ? `${printable(job.name)}: ${job.state} · Faro` : "Faro";
+  document.title = job ? `${printable(job.name)}: ${job.simulated ? "simulated" : job.state} · Faro` : "Faro";
   showSection("summary", job, summarySection);
   showSection("error", error, errorSection);
   showSection("warnings", job?.warnings, warningsSection);
+  showSection("simulation", job?.simulation, simulationSection);
+  showSection("sweep", job?.simulation?.sweep, (points) => sweepSection(points, job.simulation.swept));
   timeline.show(view);
+  showSection("rates", view && ratesOf(view), ratesSection);
   showSection("steps", stepTimes(attempts), stepsSection);
   showSection("incidents", view && incidentsOf(view), (data) => incidentsSection(data, reveal));
   showSection("failures", failures, failuresSection);

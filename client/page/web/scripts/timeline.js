@@ -103,7 +103,7 @@ class Timeline {
 
     const { omittedAttempts } = view.timeline;
     const count = sum(this.#attempts.map(({ merged }) => 1 + (merged ?? 0))) + omittedAttempts;
-    update(this.#note, `${plural(count, "attempt")} on ${plural(this.#lanes.length, "worker")}`,
+    update(this.#note, `${plural(count, view.job.simulated ? "simulated attempt" : "attempt")} on ${plural(this.#lanes.length, "worker")}`,
       omittedAttempts > 0 && `; the last ${formatCount(omittedAttempts)} are not drawn`);
     const isSame = ({ worker, start }) => worker === before.worker && start === before.start;
     this.#setSelected(before && this.#attempts.find(isSame));

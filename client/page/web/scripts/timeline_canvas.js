@@ -4,6 +4,7 @@
 const AXIS_HEIGHT = 24;
 const LABEL_WIDTH = 84;
 const RIGHT_MARGIN = 10;
+const MOST_LABELLED_LANES = 64; // With more, each is a thin line, and only some have labels.
 const MOST_LINKS = 24; // Between the attempts at a task. More would hide the bars.
 
 // Round times, at least `least` microseconds apart, and the label of each.
@@ -42,6 +43,10 @@ class TimelineCanvas {
     return this.#scene.lanes[Math.floor((y - AXIS_HEIGHT) / this.#laneHeight)];
   }
 
+  get #isDense() {
+    return this.#scene.lanes.length > MOST_LABELLED_LANES;
+  }
+
   get #plotWidth() {
     return this.#width - LABEL_WIDTH - RIGHT_MARGIN;
   }
@@ -59,11 +64,9 @@ class TimelineCanvas {
     pen.beginPath();
     pen.rect(LABEL_WIDTH - 7, 0, this.#width, this.element.height / devicePixelRatio);
     pen.clip();
-    for (const lane of scene.lanes) {
-      const visible = lane.attempts.filter(({ start, end }) => end >= scene.from && start <= scene.to);
-      visible.forEach((attempt) => standsOut(attempt) || this.#drawBar(attempt));
-      visible.forEach((attempt) => standsOut(attempt) && this.#drawBar(attempt));
-    }
+    const visible = scene.lanes.flatMap((lane) => lane.attempts.filter(({ start, end }) => end >= scene.from && start <= scene.to));
+    visible.forEach((attempt) => standsOut(attempt) || this.#drawBar(attempt));
+    visible.forEach((attempt) => standsOut(attempt) && this.#drawBar(attempt));
     this.#drawLinks();
     this.#drawSelection();
     scene.lanes.forEach((lane) => lane.marks.forEach((mark) => this.#drawMark(lane, mark)));
@@ -73,8 +76,8 @@ class TimelineCanvas {
   #prepare() {
     const lanes = this.#scene.lanes.length;
     this.#width = this.element.clientWidth;
-    this.#laneHeight = clamp(Math.floor(560 / lanes), 16, 46);
-    const height = AXIS_HEIGHT + lanes * this.#laneHeight;
+    this.#laneHeight = this.#isDense ? 560 / lanes : clamp(Math.floor(560 / lanes), 16, 46);
+    const height = AXIS_HEIGHT + Math.ceil(lanes * this.#laneHeight);
     this.element.style.height = `${height}px`;
     this.element.width = this.#width * devicePixelRatio;
     this.element.height = height * devicePixelRatio;
@@ -98,6 +101,10 @@ class TimelineCanvas {
 
   // A lane's bars leave room above them for its marks.
   #band(lane) {
+    if (this.#isDense) {
+      const y = AXIS_HEIGHT + lane.index * this.#laneHeight;
+      return { y, height: Math.max(this.#laneHeight - 1, Math.min(this.#laneHeight, 1)), middle: y + this.#laneHeight / 2 };
+    }
     const height = Math.round(this.#laneHeight * 0.56);
     const bottom = AXIS_HEIGHT + (lane.index + 1) * this.#laneHeight - Math.round(height / 5);
     return { y: bottom - height, height, middle: bottom - height / 2 };
@@ -121,6 +128,11 @@ class TimelineCanvas {
   }
 
   #drawLabel(lane) {
+    if (this.#isDense) {
+      const isLabelled = lane.index % Math.ceil(56 / this.#laneHeight) === 0;
+      if (isLabelled) this.#fillText("quiet", `worker ${lane.worker}`, 0, this.#band(lane).y + 6);
+      return;
+    }
     this.#fillRect("grid", 0, AXIS_HEIGHT + lane.index * this.#laneHeight, this.#width, 1);
     this.#fillText(lane.lost ? "failed-ink" : "ink", `worker ${lane.worker}`, 0, this.#band(lane).middle);
   }
@@ -130,7 +142,7 @@ class TimelineCanvas {
     const { x, y, width, height, middle } = this.#box(attempt);
     const colour = colourOf(attempt);
     const hollow = OUTCOMES[attempt.outcome].wasted || attempt.outcome === "RUNNING";
-    if (width < 4) {
+    if (width < 4 || this.#isDense) {
       pen.globalAlpha = hollow ? 0.4 : 1;
       this.#fillRect(colour, Math.floor(x), y, Math.ceil(width), height);
       pen.globalAlpha = 1;
@@ -204,6 +216,7 @@ class TimelineCanvas {
     const pen = this.#pen;
     const { y, middle } = this.#band(lane);
     const x = this.xAt(mark.at);
+    if (this.#isDense) return this.#fillRect(mark.kind === "FAULT" ? "fault" : "failed-ink", x - 1.5, middle - 1, 3, 2);
     pen.beginPath();
     if (mark.kind === "FAULT") {
       [[0, 1], [6, -6], [0, -13], [-6, -6]].forEach(([dx, dy]) => pen.lineTo(x + dx, y + dy));

@@ -10,7 +10,7 @@
 
 namespace faro::detail {
 
-inline constexpr uint32_t kAbiVersion = 4;
+inline constexpr uint32_t kAbiVersion = 5;
 
 inline constexpr int kMaxReducers = 10'000;
 inline constexpr size_t kMaxCounters = 1'000;
@@ -151,6 +151,8 @@ struct HostApi {
   bool (*runs)(void* self, const void* set, RunsCall call, Batch* records);
   uint32_t maps;
   uint32_t earlier_attempts;
+  Text handover;  // A Handover, or empty in the first step.
+  bool (*share)(void* self, uint64_t type, Text value);
 };
 
 // One step of a job, opened for one task. raw::Program gives the contracts.
@@ -174,7 +176,8 @@ struct JobApi {
   bool (*compare)(void* self, Relation relation, const Record* a, const Record* b, Answer* answer);
   bool (*partition)(void* self, const Record* record, int64_t* partition);
 
-  uint32_t steps = 1;  // Of the whole job.
+  uint32_t steps = 1;    // Of the whole job, if none is repeated again.
+  uint32_t program = 0;  // Its place among raw::Steps.
 };
 
 // What a job exports. `abi_version` stays the first member in every version.

@@ -46,7 +46,7 @@ std::string Describe(const T& value) {
       list += list.empty() ? "" : ", ";
       list += Describe(element);
     };
-    if constexpr (Vector<T>) {
+    if constexpr (Vector<T> || OrderedMap<T>) {
       for (const auto& element : value) add(element);
       return '[' + std::move(list) + ']';
     } else {

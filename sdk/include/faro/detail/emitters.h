@@ -71,10 +71,16 @@ class MapEmitter : public Emitter<MapEmitter<Schema, Partitioner>, typename Sche
     batcher_.Add(record, partitioner_(record, key, value));
   }
 
-  // For a record that the step before has encoded.
-  void Forward(const Record& record) {
-    GetPlain(schema_.Decode(record, forwarded_), forwarded_value_);
-    Accept(forwarded_.key, forwarded_value_);
+  // For an input whose records the step before has encoded, with that schema.
+  void ForwardAll(const auto& schema, Host host) {
+    Keyed<typename Schema::Key> keyed;
+    typename Schema::Value value{};
+    for (Records records; !(records = host.ReadRecords()).empty();) {
+      for (const Record& record : records) {
+        GetPlain(schema.Decode(record, keyed), value);
+        Accept(keyed.key, value);
+      }
+    }
   }
 
   void Flush() {
@@ -96,8 +102,6 @@ class MapEmitter : public Emitter<MapEmitter<Schema, Partitioner>, typename Sche
   Partitioner partitioner_;
   Batcher batcher_;
   bool map_only_;
-  Keyed<typename Schema::Key> forwarded_;
-  typename Schema::Value forwarded_value_{};
 };
 
 // `Schema` is the next step's.

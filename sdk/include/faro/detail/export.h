@@ -49,8 +49,9 @@ class ExportedProgram {
     const Host host(*api);
     return Guard(host, [&] {
       Steps steps = kDefine(Settings(host));
-      if (api->step >= steps.programs.size()) throw Error("FARO_JOB returned too few steps");
-      std::unique_ptr<Program> program = std::move(steps.programs[api->step]);
+      const uint32_t place = PlaceOfProgram(steps, host);
+      if (place >= steps.programs.size()) throw Error("FARO_JOB returned too few steps");
+      std::unique_ptr<Program> program = std::move(steps.programs[place]);
       const StepTraits traits = program->Traits();
       *job = {new ExportedProgram(host, std::move(program)),
               traits,
@@ -66,7 +67,8 @@ class ExportedProgram {
               Describe,
               Compare,
               Partition,
-              static_cast<uint32_t>(steps.programs.size())};
+              api->step + static_cast<uint32_t>(steps.programs.size()) - place,
+              place};
     });
   }
 
@@ -76,6 +78,16 @@ class ExportedProgram {
     std::vector<ImportedStream> inputs;
     std::unique_ptr<RecordStream> merged;
   };
+
+  static uint32_t PlaceOfProgram(const Steps& steps, Host host) {
+    if (steps.repeats.empty()) return host.Step();
+    const auto before = Decode<Handover>(ApiOf(host).handover.View());
+    const auto repeat = steps.repeats.find(before.program);
+    const bool repeats = repeat != steps.repeats.end() && repeat->second(Previous(host));
+    const uint32_t place = before.steps == 0 || repeats ? before.program : before.program + 1;
+    // A trace opens the next step too, to describe the records that this one passes on.
+    return host.Step() == before.steps || steps.repeats.contains(place) ? place : place + 1;
+  }
 
   ExportedProgram(Host host, std::unique_ptr<Program> program)
       : host_(host), program_(std::move(program)) {}

@@ -21,12 +21,13 @@ struct LineMapper {
     static_assert(std::invocable<Function&, Line, Out&>,
                   "a mapper takes (faro::Line line, auto& out)");
     const Records lines = host.ReadLines();
-    host.MapEach(lines, [&](size_t index) { mapper(Line(lines[index]), out); });
+    host.MapEach(lines, [&](size_t index) { mapper(Line(lines[index], host), out); });
     return !lines.empty();
   }
 
   std::string pattern;
   Function function;
+  std::optional<uint32_t> record_size;  // As InputOptions has it.
 };
 
 template <class Row, class Function>
@@ -34,7 +35,10 @@ struct RowMapper {
   using Input = const Row&;
 
   void Plan(Host host, const std::vector<std::string>& earlier_patterns) const {
-    Table table(host, {pattern, earlier_patterns, {columns.names.begin(), columns.names.end()}});
+    Table table(host, {pattern,
+                       earlier_patterns,
+                       {columns.names.begin(), columns.names.end()},
+                       std::string(host.Step() == 0 ? "" : kJobInput)});
     if (!table.Info().has_rows) return;
     std::vector<ColumnRequest> requests;
     const Row probe{};
@@ -64,6 +68,20 @@ struct RowMapper {
 };
 
 template <class... Mappers>
+std::optional<uint32_t> RecordSizeOf(const std::tuple<Mappers...>& mappers) {
+  std::vector<std::optional<uint32_t>> sizes;
+  ForEachField(mappers, [&](const auto& mapper, auto) {
+    sizes.emplace_back();
+    if constexpr (requires { mapper.record_size; }) sizes.back() = mapper.record_size;
+    if (sizes.back() != sizes[0])
+      throw BadSetting(
+          "if one of a step's mappers takes WholeFiles or a FixedLength, all have to take the "
+          "same");
+  });
+  return sizes.empty() ? std::nullopt : sizes[0];
+}
+
+template <class... Mappers>
 void PlanMappers(const std::tuple<Mappers...>& mappers, Host host) {
   std::vector<std::string> patterns;
   ForEachField(mappers, [&](const auto& mapper, auto) {
@@ -87,24 +105,27 @@ void MapFile(Mapper& mapper, Out& out, Host host) {
   CleanUp(own, out);
 }
 
+// Gives the current input to the first mapper that takes it. Returns false if none does.
 template <class Out, class... Mappers>
-void RunMappers(std::tuple<Mappers...>& mappers, Out& out, Host host) {
-  while (const auto input = host.NextInput()) {
-    const std::string_view path = input->path.View();
-    OutputAccess::SetInput(out, path);
-    bool taken = false;
-    std::string patterns;
-    ForEachField(mappers, [&](auto& mapper, auto) {
-      patterns.append(patterns.empty() ? "" : " or ").append(Quote(mapper.pattern));
-      if (taken || !MatchesPath(mapper.pattern, std::string(path))) return;
-      taken = true;
-      MapFile(mapper, out, host);
-    });
-    if (!taken) {
-      throw BadSetting("no mapper takes the input " + std::string(path) +
-                       ": this job maps files named " + patterns);
-    }
+bool RunMapper(std::tuple<Mappers...>& mappers, std::string_view path, Out& out, Host host) {
+  OutputAccess::SetInput(out, path);
+  bool taken = false;
+  ForEachField(mappers, [&](auto& mapper, auto) {
+    if (taken || !MatchesPath(mapper.pattern, std::string(path))) return;
+    taken = true;
+    MapFile(mapper, out, host);
+  });
+  return taken;
+}
+
+// `patterns` are those of all the job's steps.
+inline void ExpectSomeMapper(const std::vector<std::string>& patterns, const std::string& path) {
+  std::string list;
+  for (const std::string& pattern : patterns) {
+    if (MatchesPath(pattern, path)) return;
+    list.append(list.empty() ? "" : " or ").append(Quote(pattern));
   }
+  throw BadSetting("no mapper takes the input " + path + ": this job maps files named " + list);
 }
 
 }  // namespace faro::detail

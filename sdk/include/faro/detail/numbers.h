@@ -2,6 +2,7 @@
 #pragma once
 
 #include <faro/detail/bytes.h>
+#include <faro/detail/parse_time.h>
 #include <faro/detail/reflect.h>
 
 #include <charconv>
@@ -121,8 +122,17 @@ std::string ParseText(std::string_view text, T& value) {
   } else if constexpr (std::same_as<T, bool>) {
     value = text == "true" || text == "1";
     return value || text == "false" || text == "0" ? "" : "is neither true nor false";
+  } else if constexpr (std::same_as<T, Date>) {
+    const std::optional<Date> date = TimeReader(text).WholeDate();
+    value = date.value_or(Date());
+    return date ? "" : "is not a date such as 2024-03-01";
+  } else if constexpr (std::same_as<T, Time>) {
+    const std::optional<Time> time = TimeReader(text).WholeTime();
+    value = time.value_or(Time());
+    return time ? "" : "is not a time such as 2024-03-01T13:05:00Z, to the microsecond";
   } else {
-    static_assert(Integer<T> || Real<T>, "Faro parses numbers, strings, char and bool");
+    static_assert(Integer<T> || Real<T>,
+                  "Faro parses numbers, strings, char, bool, faro::Date and faro::Time");
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     const char* const end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data(), end, value);

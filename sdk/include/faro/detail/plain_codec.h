@@ -35,7 +35,7 @@ size_t MaxSize(const T& value) {
     return 2 * value.size() + kMaxVarintSize;
   } else if constexpr (Optional<T>) {
     return 1 + (value ? MaxSize(*value) : 0);
-  } else if constexpr (Vector<T>) {
+  } else if constexpr (Vector<T> || OrderedMap<T>) {
     size_t size = kMaxVarintSize;
     for (const auto& element : value) size += 1 + MaxSize(element);
     return size;
@@ -55,7 +55,7 @@ char* PutPlain(char* out, const T& value) {
   } else if constexpr (Optional<T>) {
     out = Store(out, value.has_value());
     if (value) out = PutPlain(out, *value);
-  } else if constexpr (Vector<T>) {
+  } else if constexpr (Vector<T> || OrderedMap<T>) {
     out = PutVarint(out, static_cast<uint32_t>(value.size()));
     for (const auto& element : value) out = PutPlain(out, element);
   } else {
@@ -80,6 +80,13 @@ const char* GetPlain(const char* in, T& value) {
   } else if constexpr (Vector<T>) {
     value.resize(GetVarint(in));
     for (auto& element : value) in = GetPlain(in, element);
+  } else if constexpr (OrderedMap<T>) {
+    value.clear();
+    for (uint32_t left = GetVarint(in); left > 0; --left) {
+      std::pair<typename T::key_type, typename T::mapped_type> entry{};
+      in = GetPlain(in, entry);
+      value.emplace_hint(value.end(), std::move(entry));
+    }
   } else {
     ForEachField(value, [&](auto& field, auto) { in = GetPlain(in, field); });
   }

@@ -5,6 +5,7 @@
 
 #include <boost/pfr/core.hpp>
 #include <concepts>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,6 +41,8 @@ template <class T>
 concept Optional = kIsA<T, std::optional>;
 template <class T>
 concept Vector = kIsA<T, std::vector> && !std::same_as<T, std::vector<bool>>;
+template <class T>
+concept OrderedMap = kIsA<T, std::map>;
 template <class T>
 concept Tuple = requires { std::tuple_size<T>::value; };
 template <class T>
@@ -82,7 +85,7 @@ template <template <class> class Test, class T>
 constexpr bool Contains() {
   if constexpr (Test<T>::value) {
     return true;
-  } else if constexpr (Optional<T> || Vector<T>) {
+  } else if constexpr (Optional<T> || Vector<T> || OrderedMap<T>) {
     return Contains<Test, typename T::value_type>();
   } else if constexpr (Composite<T>) {
     return []<size_t... I>(std::index_sequence<I...>) {
@@ -94,8 +97,10 @@ constexpr bool Contains() {
 }
 
 template <class T>
-using IsUnsupported =
-    std::bool_constant<!(Scalar<T> || String<T> || Optional<T> || Vector<T> || Composite<T>)>;
+using IsUnsupported = std::bool_constant<!(Scalar<T> || String<T> || Optional<T> || Vector<T> ||
+                                           OrderedMap<T> || Composite<T>)>;
+template <class T>
+using IsOrderedMap = std::bool_constant<OrderedMap<T>>;
 template <class T>
 using IsView = std::is_same<T, std::string_view>;
 template <class T>

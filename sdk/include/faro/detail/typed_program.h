@@ -66,10 +66,17 @@ auto ChooseLayout(const Parts& parts) {
 struct StepOptions {
   int reducers = StepTraits::kReducersFromInputSize;
   OutputOptions output;
+  // For a step that is repeated: whether it runs again.
+  std::function<bool(const Previous&)> repeats;
+  // The chain sets these.
+  std::vector<std::string> patterns;  // Of the mappers of all its steps.
+  bool offers_job_input = false;
 };
 
-template <class K, class V, class P>
+template <class K, class V, class P, bool kIsRepeated = false>
 struct TypedStep {
+  static constexpr bool kRepeats = kIsRepeated;
+
   using Key = K;
   using Value = V;
   using Parts = P;
@@ -84,19 +91,21 @@ struct TypedStep {
   StepOptions options;
 };
 
-// A step with no mappers takes the records of the one before. `NextSchema` is Unset in the last.
-template <class Step, class NextSchema>
+// `NextSchema` encodes what its reducer emits, and is Unset in the last step. `FedSchema` is that
+// of the step before, if that is not this one's own.
+template <class Step, class NextSchema, class FedSchema>
 class TypedProgram final : public Program {
  public:
   using Key = typename Step::Key;
   using Value = typename Step::Value;
   using Parts = typename Step::Parts;
 
-  TypedProgram(const Step& step, NextSchema next)
+  TypedProgram(const Step& step, NextSchema next, FedSchema fed)
       : parts_(step.parts),
         options_(step.options),
         schema_(step.MakeSchema()),
-        next_(std::move(next)) {}
+        next_(std::move(next)),
+        fed_(std::move(fed)) {}
 
   StepTraits Traits() const override {
     // A hash of the whole key would tear apart the groups that a comparator forms.
@@ -125,8 +134,12 @@ class TypedProgram final : public Program {
 
   void Plan(Host host) override {
     if (!options_.output.format.empty()) host.SetOutput(options_.output);
-    if constexpr (kHas<kCollecting>)
-      host.SetInput({.collector = PartType<kCollecting>::kCollector});
+    InputOptions input{.record_size = RecordSizeOf(std::get<kMappers>(parts_)),
+                       .reads_job_input = std::tuple_size_v<PartType<kMappers>> != 0,
+                       .offers_job_input = options_.offers_job_input};
+    if constexpr (kHas<kCollecting>) input.collector = PartType<kCollecting>::kCollector;
+    if (input.record_size == 0) input.uncut_size = UINT64_MAX;
+    host.SetInput(input);
     PlanMappers(std::get<kMappers>(parts_), host);
     if constexpr (std::same_as<PartType<kPartitioner>, ByRange>) {
       if (host.Reducers() < 2) return;
@@ -236,13 +249,15 @@ class TypedProgram final : public Program {
     using Partitioner = PartitionerFor<JobSchema, PartType<kPartitioner>>;
     MapEmitter<JobSchema, Partitioner> out(
         schema_, Partitioner(schema_, std::get<kPartitioner>(parts_), host), sink, host);
-    if constexpr (std::tuple_size_v<PartType<kMappers>> != 0) {
-      RunMappers(std::get<kMappers>(parts_), out, host);
-    } else {
-      while (host.NextInput()) {
-        for (Records records; !(records = host.ReadRecords()).empty();) {
-          for (const Record& record : records) out.Forward(record);
+    while (const auto input = host.NextInput()) {
+      if (input->holds_records) {
+        if constexpr (kIsSet<FedSchema>) {
+          out.ForwardAll(fed_, host);
+        } else {
+          out.ForwardAll(schema_, host);
         }
+      } else if (!RunMapper(std::get<kMappers>(parts_), input->path.View(), out, host)) {
+        ExpectSomeMapper(options_.patterns, std::string(input->path.View()));
       }
     }
     out.Finish();
@@ -298,22 +313,48 @@ class TypedProgram final : public Program {
   StepOptions options_;
   JobSchema schema_;
   NextSchema next_;
+  FedSchema fed_;
   Held<Key> compared_[2];
 };
-
-template <class First, class... Later>
-void AddPrograms(Steps& steps, const First& first, const Later&... later) {
-  if constexpr (sizeof...(Later) == 0) {
-    steps.programs.push_back(std::make_unique<TypedProgram<First, Unset>>(first, Unset{}));
-  } else {
-    auto next = std::get<0>(std::tie(later...)).MakeSchema();
-    steps.programs.push_back(std::make_unique<TypedProgram<First, decltype(next)>>(first, next));
-    AddPrograms(steps, later...);
-  }
-}
 
 template <class Step>
 inline constexpr bool kHasMapper =
     std::tuple_size_v<std::tuple_element_t<kMappers, typename Step::Parts>> != 0;
+
+// A repeated step emits its own records, since it cannot know which step will take them.
+template <class FedSchema, class First, class... Later>
+void AddPrograms(Steps& steps, const std::vector<std::string>& patterns, FedSchema fed, First first,
+                 const Later&... later) {
+  first.options.patterns = patterns;
+  first.options.offers_job_input =
+      (kHasMapper<Later> || ...) || (First::kRepeats && kHasMapper<First>);
+  const auto add = [&]<class NextSchema>(const NextSchema& next) {
+    steps.programs.push_back(
+        std::make_unique<TypedProgram<First, NextSchema, FedSchema>>(first, next, fed));
+  };
+  if constexpr (sizeof...(Later) == 0) {
+    add(Unset{});
+  } else if constexpr (First::kRepeats) {
+    steps.repeats[static_cast<uint32_t>(steps.programs.size())] = first.options.repeats;
+    add(first.MakeSchema());
+    AddPrograms(steps, patterns, first.MakeSchema(), later...);
+  } else {
+    add(std::get<0>(std::tie(later...)).MakeSchema());
+    AddPrograms(steps, patterns, Unset{}, later...);
+  }
+}
+
+template <class... All>
+Steps ProgramsOf(const All&... all) {
+  std::vector<std::string> patterns;
+  const auto add_patterns = [&](const auto& step) {
+    ForEachField(std::get<kMappers>(step.parts),
+                 [&](const auto& mapper, auto) { patterns.push_back(mapper.pattern); });
+  };
+  (add_patterns(all), ...);
+  Steps steps;
+  AddPrograms(steps, patterns, Unset{}, all...);
+  return steps;
+}
 
 }  // namespace faro::detail

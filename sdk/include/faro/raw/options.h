@@ -4,6 +4,7 @@
 #include <faro/raw/cell_types.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ namespace faro::raw {
 // How a step's maps may gather their output. With any but the first they use a GroupTable, and the
 // engine lends them its memory and makes their splits larger.
 enum class Collector : uint8_t { kSort, kFold, kTop };
+
+inline constexpr std::string_view kJobInput = "input";
 
 struct InputOptions {
   bool plan_reads_all = false;  // The plan's inputs are every file, whole, and not a sample.
@@ -27,6 +30,15 @@ struct InputOptions {
   // The cells of the first table that the plan needs of its sample, or none for all. The others may
   // come as nulls.
   std::vector<uint32_t> sampled_cells;
+
+  // ReadLines gives runs of so many bytes in place of lines; or with 0, whole files. A file is then
+  // decompressed only if its name says so.
+  std::optional<uint32_t> record_size;
+
+  // A later step reads the job's own files too, if it says so and the step before has offered them.
+  // Its tables have the label kJobInput.
+  bool reads_job_input = false;
+  bool offers_job_input = false;
 };
 
 enum class Compression : uint8_t { kNone, kGzip, kBzip2, kZstd, kDeflate };

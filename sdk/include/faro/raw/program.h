@@ -1,8 +1,11 @@
 // One step of a job, as the engine calls it.
 #pragma once
 
+#include <faro/previous.h>
 #include <faro/raw/host.h>
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -65,6 +68,8 @@ struct Steps {
   }
 
   std::vector<std::unique_ptr<Program>> programs;
+  // By a program's place, which is not the last: whether it is to run again, given its last run.
+  std::map<uint32_t, std::function<bool(const Previous&)>> repeats;
 };
 
 }  // namespace faro::raw

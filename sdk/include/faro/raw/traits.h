@@ -36,7 +36,8 @@ struct InputInfo {
   uint64_t begin;
   uint64_t end;
   uint64_t stored_size;
-  Text compression;  // "gzip", "bzip2", "zstd", "deflate", or empty.
+  Text compression;            // "gzip", "bzip2", "zstd", "deflate", or empty.
+  bool holds_records = false;  // Of the step before.
 };
 
 enum class Relation : uint8_t { kSort, kGroup };
