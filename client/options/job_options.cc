@@ -125,7 +125,7 @@ proto::JobSpec ExecutionFrom(const Arguments& arguments) {
   spec.set_split_size(arguments.Size("--split-size", 1).value_or(0));
   spec.set_skip_bad_records(arguments.Number("--skip-bad-records", 0, UINT64_MAX).value_or(0));
   if (const auto deadline = arguments.Duration("--deadline"))
-    spec.set_deadline_ms(static_cast<uint64_t>(deadline->count()));
+    spec.set_deadline_ms(std::max<uint64_t>(static_cast<uint64_t>(deadline->count()), 1));
   spec.set_task_timeout_ms(static_cast<uint64_t>(
       arguments.Duration("--task-timeout").value_or(kDefaultTaskTimeout).count()));
   return spec;

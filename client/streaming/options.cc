@@ -23,7 +23,7 @@ OptionGroup HadoopOptions() {
   return {
       "Hadoop's options",
       {{"-input", "PATH", "Files, folders or globs, or a list with commas", kList, true},
-       {"-output", "DIR", "The folder to create, or - for stdout", kOnce, true},
+       {"-output", "DIR", "The folder to create, or - for stdout; needed unless --simulate"},
        {"-mapper", "COMMAND", "Run with no shell (default: the identity)"},
        {"-combiner", "COMMAND", "Run on each map's sorted output"},
        {"-reducer", "COMMAND", "Or NONE, or aggregate (default: the identity)"},

@@ -78,21 +78,20 @@ Properties TaskPropertiesFrom(const Arguments& arguments) {
 }
 
 // For the commands that only try the job.
-proto::JobSpec TrialSpec(const Arguments& arguments) {
+proto::JobSpec TrialSpec(Arguments arguments) {
+  arguments.Set("-output", {"output"});
   const Properties properties = TaskPropertiesFrom(arguments);
   const Config config = ReadConfig(properties);
   Warn(arguments, properties, config);
   return StreamingSpec(arguments, properties, config);
 }
 
-int Check(const Arguments& given) {
-  Arguments arguments = given;
-  arguments.Set("-output", {"output"});
-  return CheckAndReport(TrialSpec(arguments), arguments);
-}
+int Check(const Arguments& arguments) { return CheckAndReport(TrialSpec(arguments), arguments); }
 
 int Run(const Arguments& arguments) {
   if (WantsSimulation(arguments)) return SimulateAndReport(TrialSpec(arguments), arguments);
+  if (!arguments.Has("-output"))
+    throw UsageError("-output is required", "see faro streaming --help");
   const ClusterChoice cluster(arguments);
   const bool explaining = explain::IsWanted(arguments);
   const Properties properties = TaskPropertiesFrom(arguments);

@@ -101,6 +101,7 @@ class Check {
     const JobAnswer answer(first.output);
     Add({"as given", "--check"});
     if (expected) {
+      expected->DropBlankEnd(answer);
       // Another engine may have shared the keys out otherwise.
       const bool in_order = expected->Parts() == 1 && answer.Parts() == 1;
       Add({"the expected output", "--expect " + ShellQuote(*expected_path), std::nullopt,

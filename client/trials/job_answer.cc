@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/errors/stated_limits.h"
+#include "common/text/text.h"
 #include "formats/any_file.h"
 #include "master/storage/input_listing.h"
 
@@ -39,7 +40,8 @@ void JobAnswer::Add(const fs::path& file, const fs::path& name) {
         if (folder.header == line.KeyBytes()) continue;
         if (!folder.header) folder.header = line.KeyBytes();
       }
-      if ((bytes_ += line.key_size + sizeof(std::string)) > kLargestAnswer) {
+      bytes_ += line.key_size + sizeof(std::string);
+      if (bytes_ > kLargestAnswer) {
         throw UsageError(
             "faro check holds each output in memory, and this one is over its limit of 256 MiB",
             "check the job on a smaller input");
@@ -50,6 +52,14 @@ void JobAnswer::Add(const fs::path& file, const fs::path& name) {
 }
 
 size_t JobAnswer::Parts() const { return folders_.at("").parts.size(); }
+
+void JobAnswer::DropBlankEnd(const JobAnswer& found) {
+  const auto ends_blank = [](const JobAnswer& answer) {
+    const std::vector<std::string>& lines = answer.folders_.at("").lines;
+    return !lines.empty() && Trim(lines.back()).empty();
+  };
+  while (ends_blank(*this) && !ends_blank(found)) folders_.at("").lines.pop_back();
+}
 
 std::string JobAnswer::Folder::PlaceOf(size_t line) const {
   if (parts.empty()) return "the output";

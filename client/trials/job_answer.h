@@ -15,6 +15,10 @@ class JobAnswer {
 
   size_t Parts() const;
 
+  // For an answer that a person has saved: drops the blank lines at its end, unless `found` has
+  // some.
+  void DropBlankEnd(const JobAnswer& found);
+
   // With `in_order`, the lines have to come in the same order, part after part.
   std::optional<Difference> FirstDifferenceIn(const JobAnswer& found, bool in_order) const;
 

@@ -21,6 +21,10 @@ constexpr uint32_t kMostMeasuringWorkers = 4;  // More would make the splits of 
 constexpr int kMostMeasuredReducers = 64;
 constexpr uint64_t kLongestRepeatedMs = 2000;  // A shorter job is timed three times.
 constexpr double kLeastMeasuredSeconds = 0.05;
+constexpr double kNoiseSeconds = 0.004;
+// docs/simulate.md lists these as assumptions.
+constexpr double kUsualMapSecondsPerGib = 20;
+constexpr double kUsualReduceSecondsPerMillion = 0.2;
 
 // What the committed tasks of one kind, in one step, add up to.
 struct PhaseTotals {
@@ -121,7 +125,8 @@ Growing FitGrowth(std::span<const Observation> seen) {
 }
 
 // A task's fixed seconds, and those for each unit of its input. The least two tell the first best.
-std::pair<double, double> FitCost(std::span<const Observation> seen) {
+// If the second is lost in the noise, it is at most `usual`.
+std::pair<double, double> FitCost(std::span<const Observation> seen, double usual) {
   double fixed = 0;
   if (seen.size() > 1 && seen.end()[-2].cause > 1.5 * seen.back().cause) {
     const auto [more, least] = std::pair(seen.end()[-2], seen.back());
@@ -130,7 +135,10 @@ std::pair<double, double> FitCost(std::span<const Observation> seen) {
   }
   if (seen[0].cause <= 0) return {Rounded(seen[0].amount), 0};
   fixed = std::min(fixed, 0.9 * seen[0].amount);
-  return {Rounded(fixed), Rounded((seen[0].amount - fixed) / seen[0].cause)};
+  const double rest = seen[0].amount - fixed;
+  const bool is_noise = rest < std::max(kNoiseSeconds, fixed / 2);
+  return {Rounded(fixed),
+          Rounded(is_noise ? std::min(rest / seen[0].cause, usual) : rest / seen[0].cause)};
 }
 
 std::vector<double> SharesOf(std::vector<double> amounts, double total) {
@@ -196,14 +204,16 @@ StepProfile FitStep(std::span<const Measured> sizes, size_t number) {
       whole.map.input_bytes / kGiB / std::max(whole.map.input_records, 1.0);
   std::tie(step.map_seconds, step.map_seconds_per_gib) =
       FitCost(observe([&](const StepTotals& own, double /*input*/) {
-        return Observation{own.map.Each(own.map.input_records) * gib_per_record,
-                           own.map.Each(own.map.seconds)};
-      }));
+                return Observation{own.map.Each(own.map.input_records) * gib_per_record,
+                                   own.map.Each(own.map.seconds)};
+              }),
+              kUsualMapSecondsPerGib);
   std::tie(step.reduce_seconds, step.reduce_seconds_per_million_records) =
       FitCost(observe([](const StepTotals& own, double /*input*/) {
-        return Observation{own.reduce.Each(own.reduce.input_records) / 1e6,
-                           own.reduce.Each(own.reduce.seconds)};
-      }));
+                return Observation{own.reduce.Each(own.reduce.input_records) / 1e6,
+                                   own.reduce.Each(own.reduce.seconds)};
+              }),
+              kUsualReduceSecondsPerMillion);
   return step;
 }
 

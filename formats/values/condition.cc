@@ -142,7 +142,7 @@ bool Condition::RuleOutBy(const Cell* cells, size_t stride, std::span<uint8_t> m
   int unsure = 0;
   for (size_t row = 0; row < may_hold.size(); ++row, cells += stride) {
     const int order = cells->IsNull() ? kOfNull : order_of(row, *cells);
-    may_hold[row] &= accepts[static_cast<size_t>(order + 1)];
+    may_hold[row] &= accepts[static_cast<size_t>(ptrdiff_t{order} + 1)];
     unsure |= static_cast<int>(order == kUnsure) & may_hold[row];
   }
   return unsure == 0;

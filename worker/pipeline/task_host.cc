@@ -367,7 +367,8 @@ void TaskHost::Warn(std::string_view code, std::string_view message, std::string
 
 void TaskHost::Share(uint64_t type, std::string_view value) {
   if (is_checking_ || planner_) return;
-  if ((shared_bytes_ += sizeof type + value.size()) > kMaxSharedBytes) throw TooMuchShared();
+  shared_bytes_ += sizeof type + value.size();
+  if (shared_bytes_ > kMaxSharedBytes) throw TooMuchShared();
   proto::SharedValue& shared = *result_.add_shared();
   shared.set_type(type);
   shared.set_value(std::string(value));

@@ -33,6 +33,7 @@ JOBS = {
     " --then --by 1 --join rows.tsv --having 2!= --output",
     "python": "group events.csv --by visitor --sort time --apply journeys.py:journey --output",
     "steps": f"run {built_job('daily_visits')} --input events.csv --compress gzip --output",
+    "repeat": f"run {built_job('k_means')} -D rounds=2 --input readings.txt --output",
 }
 SEVERAL_SPILLS = "--split-size 4M --memory 16M"
 

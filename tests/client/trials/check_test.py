@@ -37,6 +37,8 @@ class CheckTest(WorkbenchTest):
         printed = self.faro("check sort --input in.txt --expect right", status=1).stdout
         self.assert_says(printed, "DIFFERS  the expected output", "line 2")
         self.assert_says(printed, 'expected: "be"', 'found:    "b"')
+        self.write("right/part-00000", "\ufeffa\r\nb\r\nc\r\n \r\n\r\n")
+        self.faro("check sort --input in.txt --expect right")
 
     def test_a_wrong_partitioner_depends_on_the_reducers(self):
         line = f"check {BROKEN} -D partition=by-temp --reducers 2"

@@ -53,10 +53,10 @@ class SimulateTest(WorkbenchTest):
     def test_streaming_and_group_take_a_switch(self):
         self.write("small", "year t\n" + readings(5_000, 1))
         self.write("large", "year t\n" + readings(50_000, 2))
-        job = "-output out -mapper cat -reducer uniq"
+        job = "-mapper cat -reducer uniq"
         self.assert_predicts(
             f"streaming -input small {job} --simulate",
-            f"streaming -input large {job}",
+            f"streaming -input large -output out {job}",
             ["Map output records", "Reduce shuffle bytes"],
         )
         job = "--delimiter ' ' --by t --sort year --output out.csv"
