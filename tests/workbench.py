@@ -73,6 +73,7 @@ class WorkbenchTest(unittest.TestCase):
     """
 
     folder_name = "work"
+    program = FARO
     has_samples = False  # Starts with numbers.txt, weather.txt and pairs.txt.
     leaves_nothing = True  # Ends with assert_nothing_left, after its other clean-ups.
 
@@ -161,7 +162,7 @@ class WorkbenchTest(unittest.TestCase):
 
     def faro(self, line, *words, status=0):
         """Runs the words of `line`, and then `words` as they are."""
-        return self.command(FARO, *shlex.split(line), *words, status=status)
+        return self.command(self.program, *shlex.split(line), *words, status=status)
 
     def faro_json(self, line, *words, status=0):
         return json.loads(self.faro(line, *words, "--json", status=status).stdout)

@@ -21,9 +21,14 @@ COUNT_PIXELS = """
     const canvas = document.querySelector("#timeline canvas");
     const hex = getComputedStyle(canvas).getPropertyValue("--" + arguments[0]).slice(1);
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    const [pixels, wanted] = [new DataView(data.buffer), parseInt(hex + "ff", 16)];
+    const wanted = hex.match(/../g).map((pair) => parseInt(pair, 16));
+    // A bar that is thinner than a pixel is translucent, and its colour is rounded.
+    const [leastAlpha, error] = arguments[1] ? [64, 6] : [255, 0];
     let count = 0;
-    for (let at = 0; at < data.length; at += 4) count += pixels.getUint32(at) === wanted;
+    for (let at = 0; at < data.length; at += 4) {
+      const isNear = (level, channel) => Math.abs(data[at + channel] - level) <= error;
+      count += data[at + 3] >= leastAlpha && wanted.every(isNear);
+    }
     return count;
 """
 
@@ -122,8 +127,8 @@ class BrowserTest(WorkbenchTest):
     def text(self, selector):
         return "\n".join(self.texts(selector))
 
-    def pixels(self, colour):
-        return self.browser.execute_script(COUNT_PIXELS, colour)
+    def pixels(self, colour, thin=False):
+        return self.browser.execute_script(COUNT_PIXELS, colour, thin)
 
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
@@ -362,12 +367,12 @@ class BrowserTest(WorkbenchTest):
             *("--sweep", "workers=100,2000"),
         )
         for section in ["#simulation", "#sweep", "#rates", "#timeline"]:
-            self.assertIn("simulated", self.text(f"{section} h2"))
+            self.assertIn("simulated", self.text(f"{section} header"))
         self.assertEqual(self.texts("#sweep tbody th"), ["100", "2000"])
         self.assertEqual(len(self.texts("#rates path")), 3)
         canvas = self.browser.find_element(By.CSS_SELECTOR, "#timeline canvas")
         self.assertLess(canvas.size["height"], 900)
-        self.assertGreater(self.pixels("map"), 1000)
+        self.assertGreater(self.pixels("map", thin=True), 1000)
 
 
 if __name__ == "__main__":

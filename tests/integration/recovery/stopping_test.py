@@ -2,23 +2,23 @@
 
 import os
 import shlex
+import shutil
 import signal
 import time
 import unittest
-from pathlib import Path
 from subprocess import PIPE
 
-from workbench import FARO, WorkbenchTest, python_of
+from workbench import FARO, WorkbenchTest, python_of, state_of
 
 ROWS = 1_500_000
 JOB = "group big.csv --by k --output o.parquet --overwrite --quiet"
 
 
-def is_joining(pid):
-    """Whether it is the master's Arrow program, which writes the footer."""
-    parent = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[1]
-    is_arrow = Path(f"/proc/{pid}/exe").readlink().name == "faro-arrow"
-    return is_arrow and b"master" in Path(f"/proc/{parent}/cmdline").read_bytes()
+# The master's Arrow program writes the footer, and is too quick to be caught from outside.
+HOLDING_ARROW = """#!/bin/sh
+if grep -q master /proc/$PPID/cmdline; then kill -STOP $$; fi
+exec {} "$@"
+"""
 
 
 class JoiningTest(WorkbenchTest):
@@ -28,22 +28,29 @@ class JoiningTest(WorkbenchTest):
         self.write("big.csv", "k,v\n" + "".join(rows))
         self.write("o.parquet", "old")
 
+        # Faro finds its parts from its own place.
+        copy, parts = self.top / "copy", FARO.parent / "lib/faro"
+        (copy / "lib/faro").mkdir(parents=True)
+        self.program = shutil.copy(FARO, copy)
+        for part in [
+            *parts.glob("*.so"),
+            FARO.parent / "share",
+            FARO.parent / "faro-runtime",
+        ]:
+            (copy / part.relative_to(FARO.parent)).symlink_to(part)
+        arrow = copy / "lib/faro/faro-arrow"
+        arrow.write_text(HOLDING_ARROW.format(shlex.quote(str(parts / "faro-arrow"))))
+        arrow.chmod(0o755)
+
+    def await_joiner(self, *others):
+        return self.await_process(lambda p: p not in others and state_of(p) == "T")
+
     def start_held(self, *words):
         """Returns the job, and the process that joins its parts, which is stopped."""
-        job = self.start(FARO, *shlex.split(JOB), *words, stderr=PIPE, text=True)
-        joiner = self.await_process(is_joining)
-        os.kill(joiner, signal.SIGSTOP)
-        return job, joiner
-
-    def kill_joiners(self, job, first, count):
-        killed = [first]
-        os.kill(first, signal.SIGKILL)
-        while len(killed) < count:
-            killed.append(
-                self.await_process(lambda p: p not in killed and is_joining(p))
-            )
-            os.kill(killed[-1], signal.SIGKILL)
-        return job.communicate()[1]
+        job = self.start(
+            self.program, *shlex.split(JOB), *words, stderr=PIPE, text=True
+        )
+        return job, self.await_joiner()
 
     def test_ctrl_c_stops_it_and_keeps_the_old_output(self):
         self.start_cluster()
@@ -64,13 +71,19 @@ class JoiningTest(WorkbenchTest):
 
     def test_a_joiner_that_is_killed_is_replaced(self):
         job, joiner = self.start_held()
-        self.assertEqual((self.kill_joiners(job, joiner, 1), job.returncode), ("", 0))
+        os.kill(joiner, signal.SIGKILL)
+        os.kill(self.await_joiner(joiner), signal.SIGCONT)
+        self.assertEqual((job.communicate()[1], job.returncode), ("", 0))
         count = self.faro("group o.parquet --agg n=count --output-format csv").stdout
         self.assertEqual(count, f"n\n{ROWS}\n")
 
     def test_one_that_is_killed_every_time_is_not_blamed_on_the_input(self):
         job, joiner = self.start_held()
-        error = self.kill_joiners(job, joiner, 4)
+        for _ in range(3):
+            os.kill(joiner, signal.SIGKILL)
+            joiner = self.await_joiner(joiner)
+        os.kill(joiner, signal.SIGKILL)
+        error = job.communicate()[1]
         self.assert_says(error, "failed 4 times", "SIGKILL", "out of memory")
         self.assertNotIn("damaged", error)
         self.assertEqual(self.read("o.parquet"), "old")

@@ -75,9 +75,9 @@ class Collectors(GroupTest):
             + "".join(f"{n * 7919 % 90_000},{'x' * 200}\n" for n in range(90_000)),
         )
         result = json.loads(
-            self.group("t.csv --sort n --select n --json --output o.csv")
+            self.group("t.csv --sort n --select n --workers 2 --json --output o.csv")
         )
-        self.assertEqual((result["reduce"]["tasks"], result["warnings"]), (2, []))
+        self.assertEqual((result["reduce"]["tasks"], result["warnings"]), (4, []))
         self.assertEqual(self.read("o.csv").split()[1:], list(map(str, range(90_000))))
 
     def test_explain_names_the_collector(self):
