@@ -8,6 +8,7 @@ faro_add_library(faro_client client
   commands/manual.cc
   commands/new_command.cc
   commands/run_command.cc
+  commands/schema_command.cc
   commands/simulate_command.cc
   commands/submit_command.cc
   compile/compiler_message.cc
@@ -37,6 +38,7 @@ faro_add_library(faro_client client
   session/device_output.cc
   session/input_copies.cc
   session/job_watch.cc
+  session/lone_task.cc
   session/machine.cc
   session/master_link.cc
   session/private_cluster.cc
@@ -44,7 +46,6 @@ faro_add_library(faro_client client
   spark/driver.cc
   spark/envelope.cc
   spark/executor_main.cc
-  spark/lone_task.cc
   spark/options.cc
   spark/reports.cc
   spark/spark_job.cc

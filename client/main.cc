@@ -19,14 +19,15 @@ namespace faro {
 namespace {
 
 Command Faro() {
-  return {.name = "faro",
-          .summary = "Faro: MapReduce with secondary sort, on a cluster of local processes",
-          .examples =
-              "  faro run max-temp --input weather.txt --output out\n"
-              "  faro run --help",
-          .subcommands = {RunCommand(), ClusterCommand(), SubmitCommand(), JobCommand(),
-                          ExplainCommand(), StreamingCommand(), GroupCommand(), SimulateCommand(),
-                          CheckCommand(), CheckStreamingCommand(), NewCommand()}};
+  return {
+      .name = "faro",
+      .summary = "Faro: MapReduce with secondary sort, on a cluster of local processes",
+      .examples =
+          "  faro run max-temp --input weather.txt --output out\n"
+          "  faro run --help",
+      .subcommands = {RunCommand(), ClusterCommand(), SubmitCommand(), JobCommand(),
+                      ExplainCommand(), StreamingCommand(), GroupCommand(), SchemaCommand(),
+                      SimulateCommand(), CheckCommand(), CheckStreamingCommand(), NewCommand()}};
 }
 
 // For an exception that nothing can catch, as when memory runs out. It allocates nothing.

@@ -15,6 +15,7 @@ faro_add_library(faro_values formats/values
   values/duration.cc
   values/key_reader.cc
   values/number.cc
+  values/pattern.cc
   values/row_deriver.cc
   values/short_number.cc
   values/short_numbers.cc
@@ -53,6 +54,7 @@ faro_add_library(faro_formats formats
   json/row_cutter.cc
   lines/fixed_records.cc
   lines/line_reader.cc
+  lines/log_format.cc
   objects/object_store.cc
   objects/stored_file.cc
   outputs/command_filter.cc

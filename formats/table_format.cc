@@ -7,6 +7,7 @@
 #include "formats/columns/widening.h"
 #include "formats/csv/csv_format.h"
 #include "formats/json/json_format.h"
+#include "formats/lines/log_format.h"
 #include "formats/objects/stored_file.h"
 #include "formats/parquet/parquet_format.h"
 #include "formats/sequence/sequence_format.h"
@@ -16,7 +17,8 @@ namespace faro {
 
 std::span<const TableFormat> TableFormats() {
   static const std::array kFormats = {JsonLinesFormat(), CsvFormat(),      TsvFormat(),
-                                      ParquetFormat(),   SequenceFormat(), BatchesFormat()};
+                                      ParquetFormat(),   SequenceFormat(), BatchesFormat(),
+                                      LogFormat()};
   return kFormats;
 }
 

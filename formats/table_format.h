@@ -32,6 +32,8 @@ struct TableOptions {
   std::vector<std::string> time_formats;
   int32_t century = 0;
   std::string input_zone;
+  std::string pattern;      // Of a log's lines.
+  std::string file_column;  // The name of a column that has each row's file.
   // For a format whose rows name their own fields: to read on until this folded name has come, or
   // if it is empty, to the end.
   std::optional<std::string> sought;
@@ -52,6 +54,7 @@ struct Dialect {
   bool skip_spaces = false;  // After each delimiter, as in "a, b, c".
   char escape = '"';         // What stands before a quote within quotes. A quote always may.
   std::string comment;       // Lines that start with it are passed over.
+  std::string pattern;       // A log has this in place of all those.
 
   bool operator==(const Dialect&) const = default;
 };
@@ -114,9 +117,9 @@ struct Layout {
   };
   std::vector<Field> fields;
 
-  // The engine does the rest, for every format.
-  std::vector<std::pair<uint32_t, std::string>>
-      folder_cells;  // Each goes in at that place, in turn.
+  // The engine does the rest, for every format. Each of these goes in at its place, in turn: the
+  // value of the folder of that name, or with no name, the file's own name.
+  std::vector<std::pair<uint32_t, std::string>> folder_cells;
 
   bool operator==(const Layout&) const = default;
 };
@@ -139,6 +142,7 @@ struct RowRange : FileRange {
   bool guesses_start = false;
   std::vector<RowTest> tests;
   std::set<size_t> unwanted;  // Places among the layout's sources, whose cells may come as nulls.
+  std::string file_name;      // As the user knows it, if a cell is to have it.
 };
 
 struct TableStyle {
@@ -182,12 +186,12 @@ struct TableFormat {
   std::string_view name;  // For --output-format, and after the dot in a file's name.
 
   Container container = Container::kNone;
-  std::string_view as_text;  // For a container: what stands in for it where it cannot be written.
+  std::string_view as_text;  // What stands in for it where it cannot be written.
   bool keeps_types = false;
   // Whether rows name their fields. A file need then not have every column.
   bool names_fields = false;
   bool holds_rows = false;   // Whether a row is one value, which can be passed on whole.
-  bool is_internal = false;  // Whether it is only for the tables between steps, and Python's.
+  bool is_internal = false;  // Whether users cannot ask for it by its name.
   // Whether a file of text that starts so is of this format. The first that says so reads it.
   bool (*recognises)(const TableFile& file, std::string_view head) = nullptr;
 

@@ -13,6 +13,7 @@ faro_add_library(faro_master master
   job/admission.cc
   job/incidents.cc
   job/ledger.cc
+  job/places.cc
   job/splitter.cc
   job/step_tasks.cc
   job/timeline.cc
@@ -38,6 +39,7 @@ faro_add_library(faro_master master
   storage/object_destination.cc
   storage/object_lease.cc
   storage/object_stage.cc
+  storage/partitions.cc
   storage/s3_file_system.cc
   store/cluster_folder.cc
   store/cluster_store.cc

@@ -1,3 +1,5 @@
+add_subdirectory(expressions)
+
 # An operation is a file in one of these folders, and registers itself.
 file(GLOB operations CONFIGURE_DEPENDS aggregates/accumulators/*.cc aggregates/functions/*.cc windows/columns/*.cc)
 faro_add_job(faro_job_group
@@ -13,14 +15,22 @@ faro_add_job(faro_job_group
   joins/broadcast_join.cc
   joins/join.cc
   plan/binder.cc
+  plan/calculation_builder.cc
   plan/catalog.cc
   plan/column_spec.cc
+  plan/conditions.cc
+  plan/operator_binder.cc
   plan/planner.cc
   plan/rewrites.cc
+  plan/schema.cc
   plan/scope.cc
   plan/stage_builder.cc
+  plan/stage_joins.cc
   program.cc
+  rows/calculator.cc
   rows/decimal.cc
+  rows/exploder.cc
+  rows/map_input.cc
   rows/record_maker.cc
   rows/records.cc
   rows/row_batch.cc
@@ -28,10 +38,11 @@ faro_add_job(faro_job_group
   rows/table_mapper.cc
   stage_runner.cc
   windows/gap.cc
+  windows/gap_filler.cc
   windows/row_writer.cc
   ${operations})
 faro_offer(faro_job_group PRIVATE query)
-target_link_libraries(faro_job_group PRIVATE faro_commands faro_files faro_query_proto faro_values)
+target_link_libraries(faro_job_group PRIVATE faro_commands faro_expressions faro_files faro_query_proto faro_values)
 faro_compile_by_folder(faro_job_group)
 # It is not among the jobs that `faro run` lists, since only its own command can set it up.
 set_target_properties(faro_job_group PROPERTIES

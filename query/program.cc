@@ -5,6 +5,7 @@
 #include "query/aggregates/aggregator.h"
 #include "query/functions/applier.h"
 #include "query/plan/planner.h"
+#include "query/rows/map_input.h"
 #include "query/rows/table_mapper.h"
 #include "query/stage_runner.h"
 
@@ -38,8 +39,12 @@ class QueryProgram final : public raw::Program {
   }
 
   void Plan(Host host) override {
-    plan_ = PlanStep(query_, host);
+    proto::Query query;
+    if (!query.ParseFromString(query_)) throw BadSetting("the query is damaged");
+    if (query.result() == proto::Query::SCHEMA) return host.SetPlan(DescribeResult(query, host));
+    plan_ = PlanStep(query, host);
     const Step& step = plan_.steps[0];
+    CutToFirstRows(step, host);
     raw::InputOptions input{
         .collector = step.shuffles ? CollectorFor(Rows()) : raw::Collector::kSort,
         .skips_shuffle = !step.shuffles,

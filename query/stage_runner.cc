@@ -3,14 +3,17 @@
 #include <faro/raw/groups.h>
 #include <fmt/format.h>
 
-#include <deque>
+#include <ranges>
 
 #include "common/errors/error.h"
 #include "query/aggregates/aggregator.h"
 #include "query/functions/applier.h"
 #include "query/joins/join.h"
+#include "query/rows/map_input.h"
 #include "query/rows/record_maker.h"
+#include "query/rows/row_stages.h"
 #include "query/rows/stage_input.h"
+#include "query/windows/gap_filler.h"
 #include "query/windows/row_writer.h"
 
 namespace faro::query {
@@ -21,17 +24,18 @@ std::unique_ptr<GroupSink> SinkOf(const Stage& stage, raw::Host host, raw::Write
   if (stage.apply)
     return std::make_unique<Applier>(*stage.apply, stage.rows.passing.value_or(Passing()), host,
                                      out);
+  if (stage.gaps) return std::make_unique<GapFiller>(stage.rows, *stage.gaps, host, out);
   if (stage.rows.aggregates.empty()) return std::make_unique<RowWriter>(stage.rows, host, out);
   return std::make_unique<AggregateWriter>(stage.rows, host, out);
 }
 
 // Gives a stage's sink rows that come in its order, as the shuffle would have.
-class OrderedRows final : raw::RecordSink {
+class OrderedRows final : public RowSink, raw::RecordSink {
  public:
   OrderedRows(const RowPlan& plan, raw::Host host, GroupSink& sink)
       : top_(plan.top), maker_(plan, {}, host), room_(*this), sink_(sink) {}
 
-  void Add(const raw::Rows& rows) {
+  void Add(const raw::Rows& rows) override {
     for (const uint16_t row : maker_.Read(rows)) {
       const raw::Record record = maker_.Make(row, room_);
       if (const std::string_view group = GroupOf()(record);
@@ -44,11 +48,13 @@ class OrderedRows final : raw::RecordSink {
     }
   }
 
+  void Finish() override { EndGroup(); }
+
+ private:
   void EndGroup() {
     if (std::exchange(number_, 0) != 0) sink_.EndGroup();
   }
 
- private:
   void Put(raw::Records /*records*/, const uint16_t* /*partitions*/) override {}
 
   uint64_t top_;
@@ -59,54 +65,86 @@ class OrderedRows final : raw::RecordSink {
   uint64_t number_ = 0;
 };
 
-// A stage that takes the rows of the one before it as they are written.
-class FusedStage {
+// What a stage with groups writes to: the task's output, or the stage after it.
+class StageOutput {
  public:
-  FusedStage(const Stage& stage, raw::Host host, raw::Writer& out)
-      : input_(stage.rows, host),
-        sink_(SinkOf(stage, host, out)),
-        rows_(stage.rows, host, *sink_),
-        assembler_(
+  StageOutput(raw::Host host, RowSink* next)
+      : assembler_(
             host.MaxRecordSize(),
             FatalError(fmt::format(
                            "a row between two steps is over the limit of {}, an eighth of --memory",
                            FormatSize(host.MaxRecordSize())),
                        "raise --memory"),
-            [this](const raw::Rows& rows) { Take(rows); }),
-        in_(host, assembler_) {}
+            [next](const raw::Rows& rows) { next->Add(rows); }),
+        writer_(next != nullptr ? raw::Writer(host, assembler_) : raw::Writer(host)) {}
 
-  raw::Writer& Input() { return in_; }
+  raw::Writer& Writer() { return writer_; }
 
-  void Finish() {
-    in_.Flush();
-    rows_.EndGroup();
+ private:
+  raw::RowAssembler assembler_;
+  raw::Writer writer_;
+};
+
+// A stage with groups that takes the rows of the one before it.
+class FusedStage final : public RowSink {
+ public:
+  FusedStage(const Stage& stage, raw::Host host, RowSink* next)
+      : out_(host, next),
+        sink_(SinkOf(stage, host, out_.Writer())),
+        rows_(stage.rows, host, *sink_) {}
+
+  void Add(const raw::Rows& rows) override { rows_.Add(rows); }
+
+  void Finish() override {
+    rows_.Finish();
     sink_->Finish();
+    out_.Writer().Flush();
   }
 
  private:
-  void Take(const raw::Rows& given) {
-    if (const raw::Rows rows = input_.Read(given); rows.count != 0) rows_.Add(rows);
-  }
-
-  StageInput input_;
+  StageOutput out_;
   std::unique_ptr<GroupSink> sink_;
   OrderedRows rows_;
-  raw::RowAssembler assembler_;
-  raw::Writer in_;
+};
+
+// For a step that ends with a row-wise stage. A row with no column still has one cell.
+class OutputRows final : public RowSink {
+ public:
+  explicit OutputRows(raw::Host host) : out_(host) {}
+
+  void Add(const raw::Rows& rows) override {
+    for (size_t row = 0; row < rows.count; ++row) {
+      for (size_t i = 0; i < rows.width; ++i) {
+        if (i != 0) out_.NextCell();
+        out_.AddCell(rows[row][i]);
+      }
+      out_.EndRow();
+    }
+  }
+
+  void Finish() override { out_.Flush(); }
+
+ private:
+  raw::Writer out_;
 };
 
 // Calls `feed` with the sink of the first stage, whose rows then pass through the others.
 void RunStages(const Step& step, raw::Host host, auto feed) {
-  raw::Writer out(host);
-  std::deque<FusedStage> fused;
-  for (size_t i = step.stages.size() - 1; i > 0; --i)
-    fused.emplace_front(step.stages[i], host, fused.empty() ? out : fused.front().Input());
-  const std::unique_ptr<GroupSink> first =
-      SinkOf(step.stages[0], host, fused.empty() ? out : fused.front().Input());
+  // Each sink feeds the one that was made before it.
+  std::vector<std::unique_ptr<RowSink>> sinks;
+  const auto next = [&] { return sinks.empty() ? nullptr : sinks.back().get(); };
+  if (step.stages.back().IsRowWise()) sinks.push_back(std::make_unique<OutputRows>(host));
+  for (const Stage& stage : step.stages | std::views::drop(1) | std::views::reverse) {
+    sinks.push_back(stage.IsRowWise() ? MakeRowStage(stage, host, *next())
+                                      : std::make_unique<FusedStage>(stage, host, next()));
+    sinks.push_back(std::make_unique<StageInput>(stage.rows, host, *next()));
+  }
+  StageOutput out(host, next());
+  const std::unique_ptr<GroupSink> first = SinkOf(step.stages[0], host, out.Writer());
   feed(*first);
   first->Finish();
-  std::ranges::for_each(fused, &FusedStage::Finish);
-  out.Flush();
+  out.Writer().Flush();
+  for (const auto& sink : std::views::reverse(sinks)) sink->Finish();
 }
 
 }  // namespace
@@ -127,10 +165,8 @@ void ReduceRecords(const Step& step, raw::Host host, raw::RecordStream& in) {
 void RunWithoutShuffle(const Step& step, raw::Host host) {
   RunStages(step, host, [&](GroupSink& sink) {
     OrderedRows ordered(step.stages[0].rows, host, sink);
-    while (host.NextInput()) {
-      for (raw::Rows rows{}; (rows = host.ReadRows()).count != 0;) ordered.Add(rows);
-    }
-    ordered.EndGroup();
+    ForEachBatch(step, host, [&](const raw::Rows& rows) { ordered.Add(rows); });
+    ordered.Finish();
   });
 }
 

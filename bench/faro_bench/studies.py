@@ -103,7 +103,7 @@ class Studies:
                 task,
                 systems.python_loop(shop, system, shop.input(task)),
             )
-            for system in ("duckdb", "polars", "pandas", "faro")
+            for system in ("duckdb", "polars", "pandas", "faro", "scan")
         ]
         self.runner.compare("python", trials)
 

@@ -76,7 +76,7 @@ def faro(
             str(source),
             *(
                 str(joined_file(shop, job, source)) if word == "JOINED" else word
-                for word in TABLE_JOBS[job].flags.split()
+                for word in shlex.split(TABLE_JOBS[job].flags)
             ),
             *("--output-format", TABLE_JOBS[job].output_format, "--output", OUT),
         ]

@@ -287,6 +287,21 @@ EVERYDAY_JOBS |= {
     ),
 }
 
+COMPUTED = TableJob(
+    "events",
+    "--add 'net=cents * 3 - 250' --filter \"country in ('DE', 'US') and net > 1000\""
+    " --by country --agg sum:net",
+    "select country, sum(cents * 3 - 250) from t"
+    " where country in ('DE', 'US') and cents * 3 - 250 > 1000 group by 1 order by 1",
+    "t.with_columns(net=c('cents') * 3 - 250)"
+    ".filter(c('country').is_in(['DE', 'US']), c('net') > 1000)"
+    ".group_by('country').agg(c('net').sum()).sort('country')",
+)
+EVERYDAY_JOBS |= {
+    "computed": COMPUTED,
+    "computed-parquet": replace(COMPUTED, table="events-parquet", scale=4),
+}
+
 TOTALS = (
     "--by key --agg count,sum:amount,max:amount",
     "select key, count(*), sum(amount), max(amount) from t group by 1 order by 1",

@@ -121,11 +121,12 @@ def all_peaks(study: Study) -> Table:
 
 
 def python_loop(study: Study) -> Table:
-    yield ["System", "Time", "As a multiple of Faro's", "Peak memory"]
+    yield ["System", "Time", "As a multiple of the scan's", "Peak memory"]
     for row in study.values():
-        for system, series in row.items() if "faro" in row else ():
-            ratio = times(series.median / row["faro"].median)
-            yield [w.SYSTEMS.get(system, system), duration(series), ratio, peak(series)]
+        for system, series in row.items() if "scan" in row else ():
+            ratio = times(series.median / row["scan"].median)
+            names = w.SYSTEMS | {"faro": "Faro, `apply`", "scan": "Faro, `scan`"}
+            yield [names.get(system, system), duration(series), ratio, peak(series)]
 
 
 def growth(study: Study) -> Table:

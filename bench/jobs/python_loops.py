@@ -1,6 +1,6 @@
 """A loop with state over each visitor's events in time order, as each system best runs it.
 
-Usage: python_loops.py faro|duckdb|polars|pandas INPUT OUTPUT
+Usage: python_loops.py faro|scan|duckdb|polars|pandas INPUT OUTPUT
 """
 
 import csv
@@ -35,8 +35,12 @@ def write_peaks(sorted_pairs: Iterable[tuple[str, int]], target: str) -> None:
 
 
 def main(system: str, source: str, target: str) -> None:
-    library: Any = importlib.import_module(system)
-    if system == "faro":
+    library: Any = importlib.import_module("faro" if system == "scan" else system)
+    if system == "scan":
+        visitors = library.read(source).group_by("visitor", sort="time")
+        debts = visitors.scan(debt="greatest(0, coalesce(debt, 0) + cents - 50000)")
+        debts.agg(peak="max:debt").write(target, sync=False)
+    elif system == "faro":
         visitors = library.read(source, COLUMNS).group_by("visitor", sort="time")
         visitors.apply(peak_debt).write(target, sync=False)
     elif system == "duckdb":

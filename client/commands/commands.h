@@ -12,6 +12,7 @@ Command JobCommand();
 Command ExplainCommand();
 Command StreamingCommand();
 Command GroupCommand();
+Command SchemaCommand();
 Command SimulateCommand();
 Command CheckCommand();
 Command CheckStreamingCommand();

@@ -16,7 +16,6 @@
 #include "client/session/input_copies.h"
 #include "client/trials/scenario_options.h"
 #include "client/trials/simulate.h"
-#include "common/files/installation.h"
 #include "common/processes/process.h"
 #include "common/text/text.h"
 
@@ -24,23 +23,33 @@ namespace faro {
 namespace {
 
 OptionGroup GroupFileOptions() {
-  return {
-      "File options",
-      {{"FILE", "FILE", "CSV, TSV, JSON Lines or Parquet files, folders or globs; - for stdin",
-        Option::Count::kList, true},
-       {"--output", "FILE",
+  OptionGroup group = TableOptionsOfQuery();
+  group.options.insert(
+      group.options.begin() + 1,
+      {{"--output", "FILE",
         "Write this instead of stdout; x.csv.gz or x.parquet is as its name says, and x/ is a "
         "folder of parts"},
        {"--partition-by", "COLUMNS",
         "Make --output a folder, with one like day=2024-03-01 for each value",
         Option::Count::kRepeated},
-       {"--time-zone", "NAME", "Whose clocks TIME:day and conditions go by, such as Europe/Oslo"},
-       {"--types", "COLUMN=TYPE", "Read it as int, float, decimal, str, bool, date or datetime",
-        Option::Count::kRepeated},
-       // These three are for the Python package.
+       {"--overwrite-partitions", "", "Replace only those of its folders that this run writes"},
+       // These two are for the Python package.
        {"--modules", "PATH", "", Option::Count::kRepeated},
-       {"--query", "FILE", ""},
-       {"--events", "", ""}}};
+       {"--events", "", ""}});
+  return group;
+}
+
+void SetPartitions(const Arguments& arguments, proto::JobSpec& spec) {
+  if (arguments.Has("--partition-by")) spec.set_partitions(proto::PARTITIONED);
+  if (!arguments.Has("--overwrite-partitions")) return;
+  if (!arguments.Has("--partition-by"))
+    throw UsageError("--overwrite-partitions only goes with --partition-by");
+  if (spec.overwrite()) {
+    throw UsageError("--overwrite deletes the folders that --overwrite-partitions would keep",
+                     "give one of them");
+  }
+  spec.set_overwrite(true);
+  spec.set_partitions(proto::REPLACES_ITS_OWN);
 }
 
 // Executors may lack the user's folders. A place that ends in a slash stands for the modules and
@@ -88,25 +97,14 @@ void AddPython(const Arguments& arguments, proto::Query& query, proto::JobSpec& 
 
 proto::JobSpec GroupSpec(const Arguments& arguments, const std::string& output) {
   proto::JobSpec spec = ExecutionFrom(arguments);
-  spec.set_name("group");
-  spec.set_library(BundledJobsFolder().parent_path() / "group.so");
-  for (const std::string& file : arguments.All("FILE")) {
-    if (file.empty()) throw UsageError("a file's name is empty");
-    spec.add_inputs(file);
-  }
   proto::Query query = QueryFrom(arguments);
-  // A joined table's label is the number of its operator.
-  for (int number = 1; const proto::Operator& op : query.operators()) {
-    if (op.has_join()) AddInput(op.join().path(), std::to_string(number), spec);
-    ++number;
-  }
   if (std::ranges::any_of(query.operators(), &proto::Operator::has_apply))
     AddPython(arguments, query, spec);
-  SetSetting(spec, "query", query.SerializeAsString());
+  SetQuery(arguments, query, spec);
+  SetPartitions(arguments, spec);
   spec.set_output(output);
   spec.set_one_file(!arguments.Has("--partition-by") && !output.ends_with('/'));
   spec.set_output_is_printed(IsDevice(output));
-  SetInputForm(arguments, spec);
   SetOutputForm(arguments, spec);
   return spec;
 }
@@ -176,6 +174,10 @@ Command GroupCommand() {
           "  faro group clicks.csv --by user --sort ts --session 30m --agg "
           "n=count,span:ts,distinct:page\n"
           "  faro group clicks.csv --where event=view --by ts:day,page --agg median:ms,p95:ms\n"
+          "  faro group orders.csv --add 'total=price * qty' --filter 'total > 100' --by shop "
+          "--agg sum:total\n"
+          "  faro group payments.csv --by visitor --sort time --start debt=0 --scan "
+          "'debt=greatest(0, debt + cents)'\n"
           "  faro group changes.jsonl --by id --sort lsn:desc --top 1 --having 'op!=D'\n"
           "  faro group trades.csv --by symbol --sort time --as-of quotes.csv --output "
           "priced.parquet\n"

@@ -30,9 +30,21 @@ std::vector<Arguments> Arguments::SplitAt(const std::string& flag) const {
       parts.emplace_back();
     } else {
       parts.back().given_[name].push_back(given_.at(name).at(taken[name]++));
+      parts.back().Note(name);
     }
   }
   return parts;
+}
+
+std::vector<std::pair<std::string, std::string>> Arguments::InOrder(
+    std::initializer_list<std::string_view> names) const {
+  std::vector<std::pair<std::string, std::string>> values;
+  std::map<std::string, size_t> taken;
+  for (const std::string& name : order_) {
+    if (std::ranges::count(names, name) != 0)
+      values.emplace_back(name, given_.at(name).at(taken[name]++));
+  }
+  return values;
 }
 
 std::optional<std::string> Arguments::Text(const std::string& name) const {

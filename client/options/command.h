@@ -49,6 +49,10 @@ class Arguments {
   // Those before the first use of a flag, between its uses, and after the last.
   std::vector<Arguments> SplitAt(const std::string& flag) const;
 
+  // The values of some options, each after its name, in the order in which they were written.
+  std::vector<std::pair<std::string, std::string>> InOrder(
+      std::initializer_list<std::string_view> names) const;
+
   bool Has(const std::string& name) const { return given_.contains(name); }
   std::vector<std::string> All(const std::string& name) const;
   std::optional<std::string> Text(const std::string& name) const;

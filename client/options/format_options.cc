@@ -5,6 +5,7 @@
 #include "client/session/input_copies.h"
 #include "common/text/text.h"
 #include "formats/csv/shape.h"
+#include "formats/lines/log_format.h"
 #include "formats/outputs/output_plan.h"
 #include "formats/values/date.h"
 #include "formats/values/time_zone.h"
@@ -30,6 +31,8 @@ OptionGroup InputOptions(bool with_encoding) {
       {{"--recursive", "", "Read the folders within input folders too"},
        {"--input-format", "FORMAT",
         "csv, tsv, jsonl, parquet, sequence or text (default: detected)"},
+       {"--pattern", "REGEX", "Read lines as a table, with a column for each group (?P<NAME>...)"},
+       {"--filename", "COLUMN", "Add a column of this name, with each row's file"},
        {"--delimiter", "CHARACTER", "Of a table: a character, or tab (default: detected)"},
        {"--no-header", "", "The first row is data, and columns go by number"},
        {"--skip-rows", "N", "Rows above the header (default: detected)"},
@@ -73,9 +76,19 @@ void SetInputForm(const Arguments& arguments, proto::JobSpec& spec) {
   if (const auto rows = arguments.Number("--header-rows", 1, 100)) flags.set_header_rows(*rows);
   spec.set_input_format(Fold(arguments.Text("--input-format").value_or("")));
   if (arguments.Has("--input-format") && spec.input_format() != "text" &&
-      FindTableFormat(spec.input_format()) == nullptr) {
+      (FindTableFormat(spec.input_format()) == nullptr || spec.input_format() == kLogFormat)) {
     throw UsageError("--input-format takes csv, tsv, jsonl, parquet, sequence or text, not " +
                      ShellQuote(spec.input_format()));
+  }
+  flags.set_file_column(arguments.Text("--filename").value_or(""));
+  if (const auto pattern = arguments.Text("--pattern")) {
+    CheckLogPattern(*pattern);
+    flags.set_pattern(*pattern);
+    for (const char* other : {"--input-format", "--delimiter", "--no-header", "--skip-rows",
+                              "--header-rows", "--skip-footer", "--comment"}) {
+      if (arguments.Has(other))
+        throw UsageError(fmt::format("--pattern takes the place of {}", other), "leave that out");
+    }
   }
   if (const auto escape = arguments.Text("--escape")) {
     flags.set_escape(Fold(*escape) == "backslash" || escape == "\\\\" ? "\\" : *escape);

@@ -7,8 +7,8 @@
 #include <csignal>
 #include <map>
 
+#include "client/session/lone_task.h"
 #include "client/spark/envelope.h"
-#include "client/spark/lone_task.h"
 #include "common/files/checksum.h"
 #include "common/protocol/attempt_name.h"
 #include "common/protocol/input_file.h"

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "client/report/progress.h"
+#include "client/session/lone_task.h"
 #include "client/spark/driver.h"
 #include "client/spark/envelope.h"
-#include "client/spark/lone_task.h"
 #include "client/spark/reports.h"
 #include "common/protocol/job_folder.h"
 #include "common/protocol/problem.h"

@@ -11,15 +11,12 @@
 namespace faro {
 namespace {
 
-constexpr int64_t kSecondsInDay = 86'400;
 // The calendar repeats every 400 years, so a far date is a near one in another era.
 constexpr int64_t kYearsInEra = 400;
 constexpr int64_t kDaysInEra = 146'097;
 constexpr std::string_view kInfinity = "infinity";
 constexpr std::string_view kMinusInfinity = "-infinity";
 constexpr std::string_view kHexDigits = "0123456789abcdef";
-
-int64_t FloorDivide(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 template <class Number>
 std::optional<Number> WholeText(std::string_view text, auto... base) {

@@ -5,14 +5,20 @@
 namespace faro {
 namespace {
 
-// Puts in the columns that a file has only in the names of its folders.
+// As Layout::folder_cells has it.
+std::string ValueInPath(const RowRange& range, const std::string& name) {
+  if (name.empty()) return range.file_name;
+  const std::vector<PartitionColumn> folders = PartitionColumnsOf(range.path);
+  return std::ranges::find(folders, name, &PartitionColumn::name)->value;
+}
+
+// Puts in the columns that a file has only in its path.
 class WithPartitionCells final : public Source {
  public:
-  WithPartitionCells(std::unique_ptr<Source> rows, const std::string& path, const Layout& layout)
+  WithPartitionCells(std::unique_ptr<Source> rows, const RowRange& range, const Layout& layout)
       : rows_(std::move(rows)), layout_(layout) {
-    const std::vector<PartitionColumn> folders = PartitionColumnsOf(path);
     for (const auto& [cell, name] : layout.folder_cells)
-      values_.emplace_back().Add(std::ranges::find(folders, name, &PartitionColumn::name)->value);
+      values_.emplace_back().Add(ValueInPath(range, name));
   }
 
   SourceBatch Next() override {
@@ -110,7 +116,6 @@ class DerivedRows final : public Source {
 std::unique_ptr<Source> OpenDerivedRows(RowRange range, const Layout& layout,
                                         const std::vector<ChosenColumn>& columns, uint64_t memory,
                                         std::span<const TypeGuess> guesses) {
-  const std::vector<PartitionColumn> folders = PartitionColumnsOf(range.path);
   size_t source = 0;
   for (const ChosenColumn& chosen : columns) {
     const auto folder = std::ranges::find(layout.folder_cells, chosen.column.cell,
@@ -129,12 +134,12 @@ std::unique_ptr<Source> OpenDerivedRows(RowRange range, const Layout& layout,
       continue;
     }
     raw::ByteBuilder value;
-    value.Add(std::ranges::find(folders, folder->second, &PartitionColumn::name)->value);
+    value.Add(ValueInPath(range, folder->second));
     if (!filter->MayPass(Cell::Of(value.View()))) return std::make_unique<NoRows>();
   }
   std::unique_ptr<Source> rows = FindTableFormat(layout.format)->read(range, layout, memory);
   if (!layout.folder_cells.empty())
-    rows = std::make_unique<WithPartitionCells>(std::move(rows), range.path, layout);
+    rows = std::make_unique<WithPartitionCells>(std::move(rows), range, layout);
   if (!guesses.empty()) rows = CheckGuesses(std::move(rows), guesses);
   RowDeriver deriver(columns);
   if (deriver.IsIdle()) return rows;

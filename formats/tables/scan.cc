@@ -13,9 +13,9 @@ void ScanRows(const Table& table, std::vector<ChosenColumn> columns, uint64_t me
   }
   for (const Table::File& file : table.Files()) {
     const Layout layout = table.LayoutOf(file, columns, false);
-    const auto rows =
-        OpenDerivedRows({{file.input->path, 0, file.shape.data_end}, file.shape.data_start}, layout,
-                        columns, memory);
+    RowRange range{{file.input->path, 0, file.shape.data_end}, file.shape.data_start};
+    range.file_name = file.input->name;
+    const auto rows = OpenDerivedRows(std::move(range), layout, columns, memory);
     for (SourceBatch batch; !(batch = rows->Next()).Empty();) {
       const ReadPosition position = rows->Position();
       for (size_t row = 0; row < batch.rows.count; ++row) {

@@ -70,6 +70,13 @@ Table::Table(const std::vector<const TableFile*>& files, TableOptions options,
     for (const File& file : files_) AddMissingColumns(file);
   }
   AddFolders();
+  if (options_.file_column.empty()) return;
+  if (!Named(headings_, options_.file_column).empty()) {
+    throw UsageError(fmt::format("{} has a column {} already", files_[0].input->name,
+                                 detail::Quote(options_.file_column)),
+                     "give --filename another name");
+  }
+  Add(options_.file_column, Origin::kFileName);
 }
 
 void Table::Add(const std::string& heading, Origin origin, const Shape::Nesting& nesting) {
@@ -142,7 +149,7 @@ std::vector<uint32_t> Table::WholeRow(raw::RowShape shape) {
   for (uint32_t i = 0; i < Width(); ++i) {
     const bool is_shown =
         shape == raw::RowShape::kFlat ? !nestings_[i].holds_fields : !nestings_[i].is_inner;
-    if (origins_[i] == Origin::kFolder ||
+    if (origins_[i] == Origin::kFolder || origins_[i] == Origin::kFileName ||
         (origins_[i] == Origin::kFile && is_shown && !passes_rows))
       whole.push_back(i);
   }
@@ -155,6 +162,7 @@ std::string Table::NameOf(uint32_t column) const {
 
 CellType Table::TypeOf(uint32_t column) const {
   if (origins_[column] == Origin::kRow) return {CellKind::kRow, CellForm::kJson};
+  if (origins_[column] == Origin::kFileName) return {CellKind::kText, CellForm::kText};
   std::optional<CellType> type;
   const File* first = nullptr;
   for (const File& file : files_) {
@@ -263,7 +271,8 @@ std::vector<InferenceWarning> Table::Doubts() const {
 std::optional<uint32_t> Table::PlaceIn(const File& file, uint32_t column) const {
   const std::vector<std::string>& names = file.shape.names;
   const std::string& heading = headings_[column];
-  if (origins_[column] == Origin::kRow) return std::nullopt;
+  if (origins_[column] == Origin::kRow || origins_[column] == Origin::kFileName)
+    return std::nullopt;
   if (!IsOfFolders(column) &&
       (!HasHeader() || (!file.format->names_fields && !files_[0].format->names_fields &&
                         names == files_[0].shape.names && column < names.size())))
@@ -279,10 +288,12 @@ std::optional<uint32_t> Table::PlaceIn(const File& file, uint32_t column) const 
   return rank < found.size() ? std::optional(found[rank]) : std::nullopt;
 }
 
-void Table::RefuseExtra(const File& file, const Layout& layout) const {
+void Table::RefuseExtra(const File& file) const {
+  if (file.shape.names == files_[0].shape.names) return;
   std::vector<bool> taken(file.shape.names.size());
-  for (const uint32_t source : layout.sources) {
-    if (source < taken.size()) taken[source] = true;
+  for (uint32_t column = 0; column < Width(); ++column) {
+    if (const auto place = PlaceIn(file, column); place && *place < taken.size())
+      taken[*place] = true;
   }
   for (size_t i = 0; i < file.shape.nesting.size(); ++i)
     taken[i] = taken[i] || file.shape.nesting[i].holds_fields || file.shape.nesting[i].is_inner;
@@ -320,6 +331,10 @@ Layout Table::LayoutOf(const File& file, const std::vector<ChosenColumn>& column
     const std::string& heading = headings_[request.index];
     const bool is_row = origins_[request.index] == Origin::kRow;
     const std::optional<uint32_t> place = PlaceIn(file, request.index);
+    if (origins_[request.index] == Origin::kFileName) {
+      layout.folder_cells.emplace_back(column.cell, "");
+      continue;
+    }
     if (!place && !is_row && std::ranges::count(folders, heading, &PartitionColumn::name) != 0) {
       layout.folder_cells.emplace_back(column.cell, heading);
       continue;
@@ -339,7 +354,7 @@ Layout Table::LayoutOf(const File& file, const std::vector<ChosenColumn>& column
         {is_row ? std::nullopt : std::optional(place ? shape.names[source] : heading), nesting.path,
          column.cell_type.kind, source_form});
   }
-  if (all) RefuseExtra(file, layout);
+  if (all) RefuseExtra(file);
   // Such files differ only in the order in which their fields first come.
   if (file.format->names_fields)
     return {.format = layout.format, .fields = layout.fields, .folder_cells = layout.folder_cells};

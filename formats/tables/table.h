@@ -51,12 +51,14 @@ class Table {
     kFile,
     kFolder,
     kFolderAside,  // It has to be named.
-    kRow,          // Each row as it is written.
+    kFileName,
+    kRow,  // Each row as it is written.
   };
 
   void Add(const std::string& heading, Origin origin, const Shape::Nesting& nesting = {});
   bool IsOfFolders(uint32_t column) const {
-    return origins_[column] == Origin::kFolder || origins_[column] == Origin::kFolderAside;
+    return origins_[column] == Origin::kFolder || origins_[column] == Origin::kFolderAside ||
+           origins_[column] == Origin::kFileName;
   }
 
   void AddFields(const File& file);
@@ -64,7 +66,7 @@ class Table {
   void AddFolders();
   void ReadOn(const std::string& sought);
   std::optional<uint32_t> PlaceIn(const File& file, uint32_t column) const;
-  void RefuseExtra(const File& file, const Layout& layout) const;
+  void RefuseExtra(const File& file) const;
   [[noreturn]] void RefuseUnknown(std::string_view column, std::string_view flag) const;
 
   TableOptions options_;

@@ -12,13 +12,16 @@ std::optional<RowRange> RowsIn(const TablePlan& plan, size_t file, const FileRan
     throw FatalError("the job asks for the rows of " + range.path + ", which is in no table",
                      "open a raw::Table in the plan, and choose its columns");
   }
-  const auto& [table, layout, first_row, end_of_rows] = plan.files[file];
+  const auto& [table, layout, first_row, end_of_rows, name] = plan.files[file];
   if (!first_row || (range.begin >= end_of_rows && end_of_rows != kEndOfFile)) return std::nullopt;
   const bool is_cut = range.begin != 0 || range.end != kEndOfFile;
   return RowRange{{range.path, range.begin, std::min(range.end, end_of_rows)},
                   *first_row,
                   false,
-                  is_cut && plan.guesses_row_starts};
+                  is_cut && plan.guesses_row_starts,
+                  {},
+                  {},
+                  name};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ struct TablePlan {
     uint32_t layout = 0;
     std::optional<uint64_t> first_row;  // None if there are no rows to read.
     uint64_t end_of_rows = kEndOfFile;
+    std::string name;  // As RowRange::file_name.
   };
 
   std::vector<std::vector<ChosenColumn>> tables;

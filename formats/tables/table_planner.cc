@@ -48,7 +48,7 @@ raw::OutputOptions TablePlanner::LikeInput(const Opened& opened) const {
     return {is_json ? "jsonl" : "csv"};
   }
   const auto& [input, format, shape] = opened.table.Files()[0];
-  if (format->container == Container::kNone)
+  if (format->as_text.empty())
     return {shape.format, shape.dialect.delimiter, shape.dialect.quoting};
   const bool as_text = format->write == nullptr || output_is_printed_ || format->is_internal;
   return {std::string(as_text ? format->as_text : format->name)};
@@ -154,6 +154,8 @@ void TablePlanner::AddFile(const Table::File& file, const Layout& layout) {
   if (planned.layout == plan_.layouts.size()) plan_.layouts.push_back(layout);
   planned.first_row = file.shape.data_start;
   planned.end_of_rows = file.shape.data_end;
+  if (std::ranges::count(layout.folder_cells, "", &std::pair<uint32_t, std::string>::second) != 0)
+    planned.name = file.input->name;
 }
 
 std::string TablePlanner::NoteOn(const Opened& opened) const {

@@ -85,7 +85,7 @@ bool TypeCounts::WantsMore(bool in_sample) const {
                                         : given_ == CellKind::kTime && in_sample;
   }
   if (seen_.kind == CellKind::kText) return false;
-  return in_sample || typing_ != Typing::kSample ||
+  return in_sample || typing_ > Typing::kSample ||
          (seen_.kind == CellKind::kUnknown && !IsReadAsText(column_.type));
 }
 
@@ -102,7 +102,7 @@ void TypeCounts::See(Cell cell) try {
                             (own == CellKind::kZonedTime) != (seen_.kind == CellKind::kZonedTime);
   seen_.kind = mixes_clocks ? CellKind::kText : WiderKind(seen_.kind, own);
 } catch (const Error& error) {
-  if (typing_ != Typing::kSample) seen_.kind = CellKind::kText;
+  if (typing_ > Typing::kSample) seen_.kind = CellKind::kText;
   if (!ambiguity_ && reader_.ReadBothWays(column_.type, Trim(cell.View()), column_).Differ()) {
     ambiguity_ = {fmt::format("a column was taken as text, since {}", error.what()),
                   "if it is text, give --types " + ShellQuote(column_.name + "=str")};
@@ -163,6 +163,13 @@ CellType TypeCounts::Type() const {
 CellKind TypeCounts::NarrowestKind() const {
   const CellKind kind = seen_.kind;
   if (kind == CellKind::kUnknown) return CellKind::kText;
+  if (typing_ == Typing::kOperand && IsNumeric(kind)) {
+    const bool is_float = seen_.places > kUsualPrecision || seen_.whole_digits > kUsualPrecision ||
+                          (seen_.has_float_digits && seen_.fits_double);
+    return is_float                                           ? CellKind::kReal
+           : kind == CellKind::kInteger && seen_.fits_integer ? kind
+                                                              : CellKind::kDecimal;
+  }
   // Python's integers have any length, and so have JSON's numbers.
   if (typing_ < Typing::kExact || typing_ == Typing::kStoredAsJson || !IsNumeric(kind)) return kind;
   if (!is_stored_)
@@ -181,7 +188,13 @@ void TypeCounts::SeeNumber(CellKind own, std::string_view text) {
   }
   const std::optional<Number> number =
       is_stored_ ? ParseNumber(text, Mark(), scratch_) : reader_.Read(column_, text);
-  if (!number || text.ends_with("Infinity")) return;
+  if (!number || text.ends_with("Infinity")) {
+    seen_.has_float_digits = true;
+    return;
+  }
+  seen_.has_float_digits =
+      seen_.has_float_digits || text.find_first_of("eE") != std::string_view::npos ||
+      (own != CellKind::kInteger && number->digits.size() > kSureDigits && number->exponent < -4);
   std::string with_point(text);
   std::ranges::replace(with_point, Mark(), '.');
   const bool is_short = number->digits.size() <= kSureDigits && std::abs(number->exponent) < 200;

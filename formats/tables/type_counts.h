@@ -14,6 +14,7 @@ struct TypeEvidence {
   int64_t whole_digits = 0;
   bool fits_integer = true;
   bool fits_double = true;
+  bool has_float_digits = false;  // An exponent, or as many digits as 1/3 gets.
 };
 
 class TypeCounts {

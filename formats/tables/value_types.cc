@@ -10,16 +10,16 @@ namespace faro {
 void InferValueTypes(const Table& table, const TableOptions& options,
                      std::vector<ChosenColumn>& columns, Findings& findings,
                      std::vector<TypeGuess>* guesses) {
-  using Typing = raw::ColumnRequest::Typing;
   std::deque<TypeCounts> all;
   std::vector<ChosenColumn*> open;
   std::vector<ChosenColumn> scanned;
   for (ChosenColumn& chosen : columns) {
     Column& column = chosen.column;
-    const Typing typing = chosen.request.typing;
-    if (typing == Typing::kNone) continue;
+    using enum raw::ColumnRequest::Typing;
+    const auto typing = chosen.request.typing;
+    if (typing == kNone) continue;
     if (IsDeclared(column.cell_type) || column.cell_type.kind == CellKind::kRow ||
-        (typing == Typing::kStoredAsJson && column.cell_type.form == CellForm::kJson)) {
+        (typing == kStoredAsJson && column.cell_type.form == CellForm::kJson)) {
       column.value_type = column.cell_type;
       continue;
     }

@@ -198,6 +198,15 @@ CellReader::Clock CellReader::ClockOf(const Column& column, std::string_view cel
   return notes_.has_day && notes_.has_time ? local : Clock::kDate;
 }
 
+void CellReader::DoubtLocalTime(const Column& column, const std::string& zone) {
+  if (zone.empty() || zone == "UTC") return;
+  RaiseDoubt(column, [&] {
+    return std::pair(
+        fmt::format("the times in column {} name no zone, and were taken as UTC", column.name),
+        fmt::format("say whose they are, with --input-zone {} or --input-zone UTC", zone));
+  });
+}
+
 // One that is not among them comes after all.
 uint32_t CellReader::RankOf(const Column& column, std::string_view category) {
   auto& ranks = ranks_[column.cell];

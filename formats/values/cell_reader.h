@@ -115,6 +115,9 @@ class CellReader {
     if (doubted_.insert(column.cell).second) doubt_ = describe();
   }
 
+  // A time with no zone is read as UTC, but whoever asks for another zone may have meant that one.
+  void DoubtLocalTime(const Column& column, const std::string& zone);
+
   // What a value since the last call has put in doubt, and how to settle it. Each comes once.
   std::optional<std::pair<std::string, std::string>> TakeDoubt() {
     return std::exchange(doubt_, std::nullopt);

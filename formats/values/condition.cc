@@ -1,8 +1,6 @@
 #include "formats/values/condition.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
-#include <simdjson.h>
 
 #include <cfloat>
 #include <charconv>
@@ -23,29 +21,13 @@ int OrderOf(T a, T b) {
   return static_cast<int>(a > b) - static_cast<int>(a < b);
 }
 
-// RE2 matches no byte that is not UTF-8, so in such a cell each byte is a character of Latin-1.
-bool HasMatch(std::string_view cell, const RE2& pattern) {
-  if (simdjson::validate_utf8(cell.data(), cell.size()))
-    return RE2::PartialMatch({cell.data(), cell.size()}, pattern);
-  std::string text;
-  for (const char each : cell) {
-    const auto byte = static_cast<uint8_t>(each);
-    if (byte >= 0x80) text += static_cast<char>(0xC0 | byte >> 6);
-    text += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
-  }
-  return RE2::PartialMatch(text, pattern);
-}
-
 }  // namespace
 
 Condition::Condition(const raw::CellTest& test, Column column, std::string zone)
     : test_(test), column_(std::move(column)), zone_(std::move(zone)) {
   if (test_.op == Operator::kMatches || test_.op == Operator::kDiffers) {
-    pattern_ = std::make_shared<RE2>(test_.value, RE2::Quiet);
-    if (pattern_->ok()) return;
-    throw UsageError(fmt::format("{} is no pattern for {}: {}", raw::Quote(test_.value),
-                                 column_.name, pattern_->error()),
-                     "write it in RE2's syntax, with \\ before a sign that stands for itself");
+    pattern_.emplace(test_.value, " for " + column_.name);
+    return;
   }
   if (!test_.value.empty()) ReadValue();
 }
@@ -118,7 +100,7 @@ bool Condition::Equals(Cell cell, CellReader& reader) {
 
 bool Condition::Holds(Cell cell, CellReader& reader) {
   if (pattern_) {
-    return HasMatch(cell.View(), *pattern_) == (test_.op == Operator::kMatches);
+    return pattern_->Find(cell.View()) == (test_.op == Operator::kMatches);
   }
   if (test_.op == Operator::kEqual || test_.op == Operator::kUnequal)
     return Equals(cell, reader) == (test_.op == Operator::kEqual);
@@ -152,7 +134,7 @@ bool Condition::RuleOut(const Cell* cells, size_t stride, std::span<uint8_t> may
   const auto by = [&](auto order_of) { return RuleOutBy(cells, stride, may_hold, order_of); };
   if (pattern_) {
     for (size_t row = 0; row < may_hold.size(); ++row) {
-      may_hold[row] = may_hold[row] != 0 && HasMatch(cells[row * stride].View(), *pattern_) ==
+      may_hold[row] = may_hold[row] != 0 && pattern_->Find(cells[row * stride].View()) ==
                                                 (test_.op == Operator::kMatches);
     }
     return true;

@@ -1,13 +1,8 @@
 // A raw::CellTest, bound to its column.
 #pragma once
 
-#include <memory>
-
 #include "formats/values/cell_reader.h"
-
-namespace re2 {
-class RE2;
-}
+#include "formats/values/pattern.h"
 
 namespace faro {
 
@@ -40,7 +35,7 @@ class Condition {
 
   raw::CellTest test_;
   Column column_;
-  std::shared_ptr<const re2::RE2> pattern_;
+  std::optional<Pattern> pattern_;
   std::string zone_;
   raw::ByteBuilder text_;  // The value, padded, if it is compared as text.
   raw::ByteBuilder value_key_;

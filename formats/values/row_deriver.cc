@@ -1,7 +1,5 @@
 #include "formats/values/row_deriver.h"
 
-#include <fmt/format.h>
-
 #include "formats/values/typed_cell.h"
 
 namespace faro {
@@ -25,7 +23,7 @@ raw::Column AsBucketed(const ChosenColumn& chosen) {
   const raw::Column& column = chosen.column;
   if (chosen.request.bucket == raw::TimeUnit::kNone) return column;
   CellType type{kDate, CellForm::kText};
-  if (chosen.request.bucket < raw::TimeUnit::kDay) {
+  if (!Period::Of(chosen.request).IsOfDays()) {
     type.zone = ZoneOf(chosen);
     type.kind = type.zone.empty() ? kTime : kZonedTime;
   }
@@ -50,7 +48,7 @@ Derivation::Derivation(const ChosenColumn& chosen)
     : chosen_(chosen),
       prints_(chosen.source_form == CellForm::kBinary && !IsBinary(chosen.column)) {
   const raw::ColumnRequest& request = chosen.request;
-  if (request.bucket != raw::TimeUnit::kNone) bucket_.emplace(request.bucket, ZoneOf(chosen));
+  if (request.bucket != raw::TimeUnit::kNone) bucket_.emplace(Period::Of(request), ZoneOf(chosen));
   if (HasTest(request)) condition_.emplace(request.test, AsBucketed(chosen), ZoneOf(chosen));
 }
 
@@ -106,18 +104,10 @@ bool Derivation::Apply(Cell& cell, size_t row, CellReader& reader) {
   return true;
 }
 
-// A time with no zone is read as UTC, but whoever asks for another zone may have meant that one.
 CellReader::Clock Derivation::CheckedClock(std::string_view cell, CellReader& reader) const {
   const CellReader::Clock clock = reader.ClockOf(chosen_.column, cell);
-  const std::string& zone = chosen_.request.time_zone;
-  if (clock == CellReader::Clock::kLocal && !zone.empty() && zone != "UTC") {
-    reader.RaiseDoubt(chosen_.column, [&] {
-      return std::pair(
-          fmt::format("the times in column {} name no zone, and were taken as UTC",
-                      chosen_.column.name),
-          fmt::format("say whose they are, with --input-zone {} or --input-zone UTC", zone));
-    });
-  }
+  if (clock == CellReader::Clock::kLocal)
+    reader.DoubtLocalTime(chosen_.column, chosen_.request.time_zone);
   return clock;
 }
 
@@ -198,6 +188,7 @@ RowDeriver::RowDeriver(const std::vector<ChosenColumn>& columns) {
 
 std::optional<size_t> RowDeriver::DeriveAll(const raw::Rows& rows, raw::Record* texts,
                                             Cell* cells) {
+  if (rows.count == 0) return 0;
   const std::span flags = std::span(may_pass_).first(rows.count);
   std::ranges::fill(flags, 1);
   bool is_sure = true;

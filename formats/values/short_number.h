@@ -24,6 +24,11 @@ inline constexpr auto kPowersOfTen = [] {
   return powers;
 }();
 
+inline constexpr int64_t kSecondsInDay = 86'400;
+
+// The divisor is positive.
+constexpr int64_t FloorDivide(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
 // Appends a run of digits to `units`, which may wrap, and returns their count.
 [[gnu::always_inline]] inline size_t AppendDigits(const char* padded, size_t available,
                                                   uint64_t& units) {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "common/protocol/job_folder.h"
-#include "formats/any_file.h"
 #include "master/job/incidents.h"
+#include "master/job/places.h"
 #include "master/storage/file_system.h"
 
 namespace faro {
@@ -256,19 +256,7 @@ uint64_t ActiveJob::Assemble(proto::JobStatus& status, const Checkpoint& checkpo
 void ActiveJob::Report(proto::JobStatus& status) const {
   ReportSoFar(status);
   faults_.Report(status);
-  const auto locate = [this](proto::Place& place) {
-    const LocatedLine line = Locate(place.path(), place.offset());
-    place.set_is_row(line.is_row);
-    place.set_offset(StoredOffsetOf(place.offset()));
-    place.set_line(line.number);
-    if (line.start) place.set_text(*line.start);
-    place.set_path(ShownPath(Spec(), place.path()));
-  };
-  if (status.has_problem()) ShowOriginals(Spec(), *status.mutable_problem());
-  if (status.problem().has_place()) locate(*status.mutable_problem()->mutable_place());
-  for (proto::Warning& warning : *status.mutable_warnings()) {
-    if (warning.has_place()) locate(*warning.mutable_place());
-  }
+  LocatePlaces(Spec(), status);
 }
 
 }  // namespace faro

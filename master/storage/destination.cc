@@ -9,6 +9,7 @@
 
 #include "common/errors/error.h"
 #include "formats/table_format.h"
+#include "master/storage/partitions.h"
 
 namespace faro {
 namespace {
@@ -55,7 +56,11 @@ int Replace(const fs::path& output, const proto::Destination& destination) {
     fs::permissions(output, fs::status(path).permissions() & fs::perms::all);
     return Rename(output, path);
   }
-  ExpectOnlyJobOutput(path);
+  if (!KeepsOtherPartitions(destination)) {
+    ExpectOnlyJobOutput(path);
+  } else if (LinkOtherPartitions(path, output)) {  // Another program has just added some.
+    SyncFileSystem(output);
+  }
   return Rename(output, path, RENAME_EXCHANGE);
 }
 
@@ -83,15 +88,19 @@ bool IsPartName(std::string_view name) {
   return text.empty() || text == "m-" || text == "r-";
 }
 
-Error ExistingOutputError(const std::string& output, bool one_file) {
+Error ExistingOutputError(const std::string& output, const proto::Destination& destination) {
   return FatalError(
-      fmt::format("the output {}{} already exists", one_file ? "" : "folder ", output),
-      "add --overwrite to replace it, or choose another --output");
+      fmt::format("the output {}{} already exists", destination.one_file() ? "" : "folder ",
+                  output),
+      destination.partitions() == proto::NOT_PARTITIONED
+          ? "add --overwrite to replace it, or choose another --output"
+          : "add --overwrite-partitions to replace only the folders that this run writes, or "
+            "--overwrite to delete every folder in it; or choose another --output");
 }
 
-Error ForeignFileError(const std::string& output, const std::string& name) {
+Error ForeignFileError(const std::string& output, const std::string& name, std::string_view flag) {
   return FatalError(
-      fmt::format("--overwrite will not replace {}: it holds {}, which no job wrote", output, name),
+      fmt::format("{} will not replace {}: it holds {}, which no job wrote", flag, output, name),
       "move that away, or choose another --output");
 }
 
@@ -109,6 +118,7 @@ proto::Destination InspectLocalDestination(const proto::JobSpec& spec, const Inp
   proto::Destination destination;
   destination.set_path(path);
   destination.set_one_file(spec.one_file());
+  destination.set_partitions(spec.partitions());
   const auto status = StatEntry(path);
   if (!status) return destination;
   if (spec.one_file() ? !S_ISREG(status->st_mode) : !S_ISDIR(status->st_mode)) {
@@ -116,9 +126,9 @@ proto::Destination InspectLocalDestination(const proto::JobSpec& spec, const Inp
                                  spec.one_file() ? "file" : "folder"),
                      "choose another --output");
   }
-  if (!spec.overwrite()) throw ExistingOutputError(spec.output(), spec.one_file());
+  if (!spec.overwrite()) throw ExistingOutputError(spec.output(), destination);
   ExpectNoInputIn(path, inputs);
-  if (!spec.one_file()) ExpectOnlyJobOutput(path);
+  if (!spec.one_file() && !KeepsOtherPartitions(destination)) ExpectOnlyJobOutput(path);
   destination.set_replaced_inode(status->st_ino);
   return destination;
 }

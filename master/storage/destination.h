@@ -10,8 +10,13 @@ inline constexpr std::string_view kSuccessMarker = "_SUCCESS";
 // part-00000, part-r-00000 or part-2-m-00000, perhaps with a format's suffix and a codec's.
 bool IsPartName(std::string_view name);
 
-Error ExistingOutputError(const std::string& output, bool one_file);
-Error ForeignFileError(const std::string& output, const std::string& name);
+Error ExistingOutputError(const std::string& output, const proto::Destination& destination);
+Error ForeignFileError(const std::string& output, const std::string& name,
+                       std::string_view flag = "--overwrite");
+
+inline bool KeepsOtherPartitions(const proto::Destination& destination) {
+  return destination.partitions() == proto::REPLACES_ITS_OWN;
+}
 
 // As FileSystem::InspectDestination.
 proto::Destination InspectLocalDestination(const proto::JobSpec& spec, const InputFiles& inputs);

@@ -11,6 +11,7 @@
 #include "common/errors/error.h"
 #include "common/files/checksum.h"
 #include "common/protocol/attempt_name.h"
+#include "master/storage/partitions.h"
 
 namespace faro {
 namespace {
@@ -210,10 +211,13 @@ FolderStage::Assembled FolderStage::Assemble(const Result& result, bool sync,
       MoveInto(StepFolder(folder_, step), output);
     RemoveTree(output / kStepRecordsFolder);
     File::Create(output / kSuccessMarker, Disk::kOutput);
+    if (KeepsOtherPartitions(destination_) && destination_.replaced_inode() != 0 &&
+        StatEntry(destination_.path()))
+      LinkOtherPartitions(destination_.path(), output);
   }
   File assembled = File::Open(output);
   if (sync) {
-    if (named_files != 0) SyncFileSystem(output);
+    if (named_files != 0 || KeepsOtherPartitions(destination_)) SyncFileSystem(output);
     assembled.Sync();
     SyncPath(folder_);
     SyncPath(folder_.parent_path());

@@ -6,11 +6,21 @@
 
 #include "formats/objects/object_store.h"
 #include "master/storage/destination.h"
+#include "master/storage/partitions.h"
 
 namespace faro {
 namespace {
 
-constexpr uint32_t kCommitVersion = 1;
+// A release that knows only the first would remove the partitions that a commit keeps.
+uint32_t VersionFor(const proto::ObjectCommit& commit) {
+  return commit.keeps_other_partitions() ? 2 : 1;
+}
+
+WrittenPartitions PartitionsIn(const proto::ObjectCommit& commit) {
+  WrittenPartitions written;
+  for (const proto::Upload& upload : commit.uploads()) written.AddFile(upload.name());
+  return written;
+}
 
 std::string CommitUrl(const std::string& output) { return ObjectStageOf(output) + "/commit"; }
 
@@ -30,6 +40,7 @@ proto::Destination InspectObjectDestination(const proto::JobSpec& spec, const In
   destination.set_path(output);
   destination.set_one_file(spec.one_file());
   destination.set_replaces_objects(spec.overwrite());
+  destination.set_partitions(spec.partitions());
   // The stage looks again, once it has finished any commit that was cut short.
   if (const auto commit = FindCommit(output);
       !commit || commit->state() != proto::ObjectCommit::BEGUN)
@@ -43,7 +54,8 @@ proto::Destination InspectObjectDestination(const proto::JobSpec& spec, const In
   return destination;
 }
 
-void ExpectRoomForObjects(const proto::Destination& destination) {
+void ExpectRoomForObjects(const proto::Destination& destination,
+                          const proto::ObjectCommit& commit) {
   const std::string& output = destination.path();
   const auto expect = [&](bool is_one_file) {
     if (is_one_file != destination.one_file()) {
@@ -51,16 +63,19 @@ void ExpectRoomForObjects(const proto::Destination& destination) {
                                    is_one_file ? "folder" : "file"),
                        "choose another --output");
     }
-    if (!destination.replaces_objects()) throw ExistingOutputError(output, is_one_file);
+    if (!destination.replaces_objects()) throw ExistingOutputError(output, destination);
   };
   if (!objects::Find(output).etag.empty()) expect(true);
   // As on a disk, a folder that holds the outputs of several jobs must not pass for one.
   bool is_committed = false;
   std::string inner;
+  const WrittenPartitions written = PartitionsIn(commit);
   objects::List(output + '/', [&](const objects::Object& object) {
     expect(false);
     const std::string name = object.url.substr(output.size() + 1);
-    if (name == kSuccessMarker) {
+    if (KeepsOtherPartitions(destination)) {
+      written.ExpectRoomBeside(name, output);
+    } else if (name == kSuccessMarker) {
       is_committed = true;
     } else if (!IsPart(name)) {
       throw ForeignFileError(output, name);
@@ -78,7 +93,7 @@ std::string ObjectStageOf(const std::string& output) {
 
 void SaveCommit(const std::string& output, proto::ObjectCommit& commit,
                 proto::ObjectCommit::State state) {
-  commit.set_version(kCommitVersion);
+  commit.set_version(VersionFor(commit));
   commit.set_state(state);
   objects::Put({CommitUrl(output), commit.SerializeAsString()});
 }
@@ -93,7 +108,8 @@ std::optional<proto::ObjectCommit> FindCommit(const std::string& output) {
     return IsAtOrBelow(upload.url(), output);
   };
   if (!commit.ParseFromString(objects::Get({record, 0, record.size})) ||
-      commit.version() != kCommitVersion || !std::ranges::all_of(commit.uploads(), is_in_output)) {
+      commit.version() != VersionFor(commit) ||
+      !std::ranges::all_of(commit.uploads(), is_in_output)) {
     throw FatalError(fmt::format("{} is damaged, or from a later release of Faro", record.url),
                      "run that release, or remove it and the output beside it");
   }
@@ -116,7 +132,10 @@ bool CarryOut(const std::string& output, proto::ObjectCommit& commit) {
   if (std::ranges::count(objects::Complete(uploads), "") != 0) return false;
   if (!commit.one_file()) {
     std::vector<std::string> older;
+    const WrittenPartitions written = PartitionsIn(commit);
     objects::List(output + '/', [&](const objects::Object& object) {
+      if (commit.keeps_other_partitions() && !written.Replace(object.url.substr(output.size() + 1)))
+        return;
       if (IsPart(object.url) && !keys.contains(KeyOf(object.url))) older.push_back(object.url);
     });
     objects::Remove(older);

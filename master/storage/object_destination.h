@@ -9,8 +9,9 @@ namespace faro {
 // As FileSystem::InspectDestination.
 proto::Destination InspectObjectDestination(const proto::JobSpec& spec, const InputFiles& inputs);
 
-// Nothing is there, or else only what --overwrite may replace.
-void ExpectRoomForObjects(const proto::Destination& destination);
+// Nothing is there, or else only what --overwrite may replace, or what the commit's partitions may.
+void ExpectRoomForObjects(const proto::Destination& destination,
+                          const proto::ObjectCommit& commit = {});
 
 // The URL of the hidden folder beside an output.
 std::string ObjectStageOf(const std::string& output);

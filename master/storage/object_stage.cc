@@ -222,8 +222,9 @@ OutputStage::Assembled ObjectStage::Assemble(const Result& result, bool sync,
   }
   commit_.set_id(std::stoull(run_, nullptr, 16));
   commit_.set_one_file(destination_.one_file());
+  commit_.set_keeps_other_partitions(KeepsOtherPartitions(destination_));
   ExpectLease();
-  ExpectRoomForObjects(destination_);
+  ExpectRoomForObjects(destination_, commit_);
   SaveCommit(destination_.path(), commit_, proto::ObjectCommit::PLANNED);
   return {commit_.id(), static_cast<uint64_t>(commit_.uploads_size())};
 }

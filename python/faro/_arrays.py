@@ -238,19 +238,30 @@ def array_of(name: str, values: Sequence[Any]) -> Array:
     if classes - {type(None)} == {int}:
         with contextlib.suppress(OverflowError):
             return word_array(Type(Kind.INTEGER), values)
+    return text_array(
+        Type(Kind.TEXT) if classes == {str} else type_of(name, values), values
+    )
+
+
+def type_of(name: str, values: Sequence[Any]) -> Type:
+    """Of their text. Raises TypeError for a value that no cell can hold."""
     try:
-        own = Type(Kind.TEXT) if classes == {str} else _type_of(values)
-        write = {kind: _writer_of(kind)[1] for kind in classes}
-        texts: list[Any] = (
-            list(values)
-            if classes == {str}
-            else [write[type(value)](value) for value in values]
-        )
+        return _type_of(values)
     except KeyError as error:
         raise TypeError(
             f"column {name!r} has a value of type {error.args[0]}, and a cell holds a number, a text, a"
             " bool, a date or a time, a list, a dict or None: convert it"
         ) from None
+
+
+def text_array(own: Type, values: Sequence[Any]) -> Array:
+    values, classes = _without_numpy(values)
+    write = {kind: _writer_of(kind)[1] for kind in classes}
+    texts: list[Any] = (
+        list(values)
+        if classes == {str}
+        else [write[type(value)](value) for value in values]
+    )
     if validity := _validity(texts):
         texts = [text or "" for text in texts]
     joined = "".join(texts)

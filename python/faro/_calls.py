@@ -9,7 +9,7 @@ from typing import Any
 
 from faro._batches import Batch, Misfit
 from faro._exports import slicer_of
-from faro._functions import Function
+from faro._functions import Function, kept_names
 from faro._groups import Rest, Rows
 from faro._results import ResultWriter
 from faro._rows import BadValueError, Row, RowMaker, place_of
@@ -69,7 +69,10 @@ class Caller:
     def _call_on_rows(self, batches: Iterator[Batch], results: ResultWriter) -> None:
         call, take = self._function.call, results.take
         for batch in batches:
+            kept = kept_names(self._function.kept, batch.schema.names)
             for row in self._open(batch):
+                if kept:
+                    results.beside = {name: row[name] for name in kept}
                 take(call(row))
 
     def _call_on_groups(self, batches: Iterator[Batch], results: ResultWriter) -> None:

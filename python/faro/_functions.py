@@ -7,13 +7,15 @@ import importlib.util
 import os
 import pickle
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from faro._declared import hints_of_result
 from faro._engine import cloudpickle
 from faro._errors import Error
+from faro._types import Type
 
 PYTHON_VERSION = "{}.{}".format(*sys.version_info)
 
@@ -24,6 +26,10 @@ class Function:
     columns: Sequence[str] | None = None  # Of its results.
     library: str = "arrow"  # Of the batches that it takes.
     has_tuple_keys: bool = False
+    # Of those columns. With no columns, they are only hints.
+    types: Mapping[str, Type] = field(default_factory=dict)
+    # For `map`: the columns of its groups, as `group_by` took them, which each result needs too.
+    kept: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -39,6 +45,18 @@ class Parcel:
     environment: dict[str, str] | None = None
     caller: str = ""  # A socket, with workers=0.
     python: str = ""  # The version that pickled it.
+
+
+def kept_names(specs: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The columns that some such as "time:day" or "a,b:desc" are of."""
+    folded = {name.casefold(): name for name in names}
+    found = []
+    for spec in specs:
+        for text in [spec] if spec.casefold() in folded else spec.split(","):
+            while text and text.casefold() not in folded:
+                text = text.rpartition(":")[0]
+            found += [folded[text.casefold()]] if text else []
+    return found
 
 
 def pack(function: Function, with_environment: bool) -> Parcel:
@@ -102,7 +120,7 @@ def find(spec: str, side_folder: Path) -> Function:
         found = getattr(found, part)
     if not callable(found):
         raise Error(f"{name} in {source} is not a function")
-    return Function(found)
+    return Function(found, types=hints_of_result(found))
 
 
 def _import(source: str) -> Any:

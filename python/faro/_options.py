@@ -34,13 +34,14 @@ OF_FILES = {
         "century",
         "encoding",
     ),
-    *("time_zone", "input_zone", "skip_bad_records", "types"),
+    *("time_zone", "input_zone", "skip_bad_records", "types", "pattern", "filename"),
 }
 OF_OUTPUT = {
     "output_format",
     "compress",
     "escape_formulas",
     "overwrite",
+    "overwrite_partitions",
     "no_sync",
     "partition_by",
 }
@@ -60,6 +61,7 @@ OF_JOB = {
         "strict",
         "split_size",
         "task_timeout",
+        "deadline",
         "no_backup_tasks",
         "report",
         "verbose",
@@ -137,11 +139,36 @@ def as_flags(options: Options) -> list[str]:
 
 def in_python(text: str) -> str:
     """Words the flags in one of the engine's messages as keyword arguments."""
-    switches = {"recursive", "no_header", "no_quoting", "ragged", "overwrite", "strict"}
+    switches = {
+        "recursive",
+        "no_header",
+        "no_quoting",
+        "ragged",
+        "overwrite",
+        "overwrite_partitions",
+        "strict",
+    }
+    methods = {
+        "add",
+        "filter",
+        "scan",
+        "start",
+        "drop",
+        "rename",
+        "explode",
+        "fill_gaps",
+        "on",
+    }
 
     def reword(found: re.Match[str]) -> str:
         name = found[1].replace("-", "_")
-        return f"{name}=True" if name in switches else name if name in ALL else found[0]
+        return (
+            f"{name}=True"
+            if name in switches
+            else name
+            if name in ALL | methods
+            else found[0]
+        )
 
     text = re.sub(r"--types '?([^\n=]+)=(\w+)'?", r"types={'\1': \2}", text)
     text = re.sub(

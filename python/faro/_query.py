@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Union
+from typing import Any, NamedTuple, Union, get_args
 
 
 class Unit(enum.IntEnum):
@@ -28,6 +28,7 @@ class Group(NamedTuple):
 
 class Filter(NamedTuple):
     conditions: Sequence[str]
+    is_of_result: bool = False
 
 
 class Select(NamedTuple):
@@ -44,10 +45,26 @@ class Join(NamedTuple):
     is_as_of: bool
     is_inner: bool
     within: str = ""
+    on: Sequence[str] = ()
+
+
+class Added(NamedTuple):
+    flag: str
+    argument: str = ""
+    name: str = ""
+
+
+class Window(NamedTuple):
+    columns: Sequence[Added]
 
 
 class Aggregate(NamedTuple):
     calls: Sequence[str]
+    session_gap: str = ""
+
+
+class Exec(NamedTuple):
+    command: str
 
 
 class Apply(NamedTuple):
@@ -55,16 +72,61 @@ class Apply(NamedTuple):
     unit: Unit
 
 
-Operator = Union[Group, Filter, Select, Top, Join, Aggregate, Apply]
-_NUMBERS: dict[type, int] = {
-    Group: 1,
-    Filter: 2,
-    Select: 3,
-    Top: 4,
-    Join: 5,
-    Aggregate: 7,
-    Apply: 9,
-}
+class Assignment(NamedTuple):
+    name: str
+    text: str
+
+
+class Calculate(NamedTuple):
+    name: str
+    expression: str
+
+
+class Scan(NamedTuple):
+    columns: Sequence[Assignment]
+    starts: Sequence[Assignment]
+
+
+class Explode(NamedTuple):
+    column: str
+
+
+class Drop(NamedTuple):
+    columns: Sequence[str]
+
+
+class Rename(NamedTuple):
+    columns: Sequence[Assignment]
+
+
+class Head(NamedTuple):
+    rows: int
+
+
+class FillGaps(NamedTuple):
+    pass
+
+
+# In the order of their numbers.
+Operator = Union[
+    Group,
+    Filter,
+    Select,
+    Top,
+    Join,
+    Window,
+    Aggregate,
+    Exec,
+    Apply,
+    Calculate,
+    Scan,
+    Explode,
+    Drop,
+    Rename,
+    Head,
+    FillGaps,
+]
+_NUMBERS = {kind: number for number, kind in enumerate(get_args(Operator), 1)}
 
 
 def _varint(number: int) -> bytes:
@@ -78,6 +140,8 @@ def _varint(number: int) -> bytes:
 def _field(number: int, value: Any) -> bytes:
     if isinstance(value, int):
         return _varint(number << 3) + _varint(min(value, 2**64 - 1))
+    if hasattr(value, "_fields"):
+        value = _message(value)
     if not isinstance(value, (str, bytes)):
         return b"".join(_field(number, each) for each in value)
     data = os.fsencode(value)
@@ -91,5 +155,5 @@ def _message(fields: Iterable[Any]) -> bytes:
 def serialised(operators: Iterable[Operator], result: Result) -> bytes:
     """In protobuf's wire format, which spares the package a library."""
     return _message(
-        [[_field(_NUMBERS[type(each)], _message(each)) for each in operators], result]
+        [[_field(_NUMBERS[type(each)], each) for each in operators], result]
     )

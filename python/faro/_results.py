@@ -11,7 +11,8 @@ from types import GeneratorType
 from typing import Any
 
 from faro import _frames
-from faro._arrays import Array, array_of
+from faro._arrays import Array
+from faro._declared import declared_array, hints_of
 from faro._packets import MAGIC, WORD, Buffer, pack
 from faro._rows import Row, values_of
 from faro._types import Kind, Type, as_json
@@ -48,15 +49,21 @@ class ResultWriter:
         self,
         write: Callable[[bytes, int], object],
         columns: Sequence[str] | None = None,
+        types: Mapping[str, Type] | None = None,
     ) -> None:
-        """`write` takes bytes of the file, and the number of rows in them."""
+        """`write` takes bytes of the file, and the number of rows in them. With no `columns`,
+        the types are only hints."""
         self._write = write
         self.named_key: Callable[[], dict[str, Any]] = dict  # Of the current group.
+        self.beside: dict[str, Any] = {}  # For the columns that a row lacks.
         self._is_fixed = columns is not None
-        self._names = list(columns or [])
+        self._fixed = list(columns or [])
+        self._declared = dict(types or {})
+        self._is_strict = self._is_fixed and bool(types)
+        self._names = list(columns or self._declared)
         # Each with its number in the file. One that holds nothing keeps a column's place.
         self._types = {
-            Type(Kind.UNKNOWN, name=name): number
+            self._array(name, []).type._replace(name=name): number
             for number, name in enumerate(self._names)
         }
         self._cells: list[Any] = []  # Row after row.
@@ -102,6 +109,8 @@ class ResultWriter:
             self._add_row(self._names_for(row), row)
         elif dataclasses.is_dataclass(row):
             names = _fields_of(row.__class__)
+            if not self._is_strict and (names != self._names or not self._declared):
+                self._declared = {**hints_of(row.__class__), **self._declared}
             self._add_row(names, [getattr(row, name) for name in names])
         elif isinstance(row, Mapping) or _frames.is_record(type(row)):
             self._add_row(
@@ -120,7 +129,7 @@ class ResultWriter:
             )
 
     def _add_beside_key(self, value: object) -> None:
-        key = {} if self._is_fixed and len(self._names) == 1 else self.named_key()
+        key = {} if self._is_fixed and len(self._fixed) == 1 else self.named_key()
         values = (*key.values(), value)
         own = "value_2" if "value" in key else "value"
         self._add_row(
@@ -132,13 +141,19 @@ class ResultWriter:
             return list(row._fields)
         if not self._is_fixed:
             return [f"column_{number}" for number in range(1, len(row) + 1)]
-        if len(row) != len(self._names):
+        if len(row) != len(self._fixed):
             raise ValueError(
-                f"the function gave {len(row)} values for the columns {self._names}"
+                f"the function gave {len(row)} values for the columns {self._fixed}"
             )
-        return self._names
+        return self._fixed
 
     def _add_row(self, names: list[str], values: Sequence[Any]) -> None:
+        if self.beside:
+            lacking = [name for name in self.beside if name not in names]
+            names, values = (
+                [*lacking, *names],
+                [*map(self.beside.get, lacking), *values],
+            )
         if names != self._names:
             self._admit(names)
             values = list(map(dict(zip(names, values)).get, self._names))
@@ -149,9 +164,11 @@ class ResultWriter:
             raise ValueError(f"two columns have one name, among {names}: rename one")
         if not (new := [name for name in names if name not in self._names]):
             return
-        if self._is_fixed:
+        if self._is_fixed and (
+            unknown := [name for name in new if name not in self.beside]
+        ):
             raise ValueError(
-                f"the function gave a column {new[0]!r}, which is not among {self._names}"
+                f"the function gave a column {unknown[0]!r}, which is not among {self._fixed}"
             )
         self._flush()
         self._names += new
@@ -170,7 +187,8 @@ class ResultWriter:
         )
 
     def _add_piece(self, piece: _frames.Piece) -> None:
-        if piece.count >= LEAST_ROWS_FOR_ARROW or not piece.count:
+        is_as_it_comes = not self._is_strict and not self.beside
+        if is_as_it_comes and (piece.count >= LEAST_ROWS_FOR_ARROW or not piece.count):
             return self.add_arrays(piece)
         self._admit(piece.names)
         for values in zip(*piece.values()):
@@ -188,12 +206,16 @@ class ResultWriter:
             ROWS_BETWEEN_LOOKS - 1, BYTES_IN_BATCH // size
         )
 
+    def _array(self, name: str, values: list[Any]) -> Array:
+        declared = self._declared.get(name, Type(Kind.UNKNOWN))
+        return declared_array(name, values, declared, not self._is_strict)
+
     def _flush(self) -> None:
         cells, names, width = self._cells, self._names, len(self._names)
 
         def arrays_of(start: int, end: int) -> list[Array]:
             return [
-                array_of(name, cells[start * width + i : end * width : width])
+                self._array(name, cells[start * width + i : end * width : width])
                 for i, name in enumerate(names)
             ]
 

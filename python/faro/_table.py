@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from datetime import timedelta
 from itertools import chain
-from numbers import Integral
 from typing import Any, Literal, Union
 
-from faro import _exports, _frames, _options, _query
+from faro import _declared, _display, _exports, _frames, _options, _query
 from faro._batches import empty_batch
 from faro._functions import Function
 from faro._groups import Rows
 from faro._libraries import is_installed, library
+from faro._operators import Columns, Operators, as_gap
 from faro._plan import Plan
 from faro._rows import Row, RowMaker
 
-Columns = Union[str, int, Sequence[Union[str, int]]]
 PathLike = Union[str, "os.PathLike[str]"]
 
 
@@ -63,97 +62,76 @@ def read(
     )
 
 
-class Table:
+class Table(Operators):
     """Rows that a job can make. Each method gives a new table, and they run as steps of one job.
 
     Whatever runs the job takes options, as `read` does: `write`, `rows`, `to_pandas`, `to_polars`
     and `to_arrow`. It raises `faro.Error` if that fails.
     """
 
-    def __init__(self, plan: Plan) -> None:
-        """Call `faro.read` instead."""
-        self._plan = plan
+    @property
+    def schema(self) -> dict[str, type]:
+        """Each column's name and type. Those of text are from its first rows, and no job runs."""
+        return {
+            name: _declared.python_type(kind)
+            for name, kind in self._plan.kinds().items()
+        }
 
-    def where(self, *conditions: str) -> Table:
-        """The rows for which all hold. Each is `"COLUMN OP VALUE"`, with = != < <= > >= ~ or !~."""
-        if not all(isinstance(condition, str) for condition in conditions):
-            raise TypeError(
-                "where takes text such as 'cents > 0'; to filter with a function, use map"
-            )
-        return Table(self._plan.then(_query.Filter(conditions)))
-
-    def select(self, *columns: Columns) -> Table:
-        """Only these columns, in this order."""
-        return Table(self._plan.then(_query.Select(_options.listed(columns))))
-
-    def group_by(self, by: Columns, sort: Columns | None = None) -> Table:
-        """The same rows in groups, each in order of `sort`, with ties as they came.
-
-        A column is `"NAME[:text|num|date|natural|fold][:asc|desc]"`, or a time's bucket such as
-        `"time:day"`. With `by=[]` the table is one group. The groups last until `agg`, `apply`,
-        `apply_batches` or `map`.
-        """
-        group = _query.Group(
-            _options.listed(by), _options.listed(() if sort is None else sort)
-        )
-        return Table(
-            replace(
-                self._plan.then(group), has_tuple_keys=not isinstance(by, (str, int))
-            )
-        )
-
-    def top(self, count: int) -> Table:
-        """The first rows of each group."""
-        if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
-            raise ValueError(f"top takes a number of rows from 1, not {count!r:.80}")
-        return Table(self._plan.then(_query.Top(int(count))))
-
-    def agg(self, *functions: str, **named: str) -> Table:
-        """A row for each group, as in `agg("count", total="sum:cents")`.
-
-        The functions are count, sum, mean, stddev, min, max, span, median, p95, distinct, mode,
-        first, last and collect.
-        """
-        if not functions and not named:
-            raise TypeError("agg takes functions such as 'count' or total='sum:cents'")
-        return Table(
-            self._plan.then(_query.Aggregate(_options.listed([functions, named])))
-        )
-
-    def join(self, other: Any, *, inner: bool = False) -> Table:
+    def join(
+        self,
+        other: Any,
+        *,
+        on: Columns | Mapping[str, str] | None = None,
+        inner: bool = False,
+    ) -> Table:
         """Each row, with the columns of every row of `other` that has its group's key.
 
-        `other` is a table, or what `read` takes. A row with no match gets None, or with `inner`
-        is left out.
+        `other` is a table, or what `read` takes. `on` names other keys than the group's, and as
+        `{"mine": "theirs"}`, what `other` calls them. A row with no match gets None, or with
+        `inner` is left out.
         """
-        return Table(self._plan.then(_query.Join(_plan_of(other), False, inner)))
+        return self._then(
+            _query.Join(_plan_of(other), False, inner, "", _options.listed(on or ()))
+        )
 
     def as_of(
-        self, other: Any, *, within: str | float | None = None, inner: bool = False
+        self,
+        other: Any,
+        *,
+        on: Columns | Mapping[str, str] | None = None,
+        within: str | float | timedelta | None = None,
+        inner: bool = False,
     ) -> Table:
         """As `join`, but with only the latest such row by the first `sort` column, no older than
         `within`, such as `"15m"`."""
-        age = "" if within is None else str(within)
-        return Table(self._plan.then(_query.Join(_plan_of(other), True, inner, age)))
+        age = "" if within is None else as_gap(within)
+        return self._then(
+            _query.Join(_plan_of(other), True, inner, age, _options.listed(on or ()))
+        )
 
     def apply(
         self,
         function: Callable[[Any, Rows[Row]], Any],
         columns: Sequence[str] | None = None,
+        *,
+        schema: object = None,
     ) -> Table:
         """What `function(key, rows)` gives for each group.
 
         The key is one value, or a tuple if `by` was a list. `rows` is an iterator, which is never
         held whole. The function yields or returns any number of dicts, tuples, dataclasses or
         rows. `columns` names a tuple's values, and heads the result even if that is empty.
+        `schema` gives their types too, as `{"peak": int}`, a dataclass or an Arrow schema.
         """
-        return self._calling("apply", "groups", function, columns)
+        return self._calling("apply", "groups", function, columns, schema)
 
     def apply_batches(
         self,
         function: Callable[[Any, Rows[Any]], Any],
         format: Literal["arrow", "pandas", "polars"] = "arrow",
         columns: Sequence[str] | None = None,
+        *,
+        schema: object = None,
     ) -> Table:
         """As `apply`, but a group is an iterator of Arrow record batches, or of frames.
 
@@ -162,13 +140,20 @@ class Table:
         if format not in ("arrow", "pandas", "polars"):
             raise ValueError(f"format is 'arrow', 'pandas' or 'polars', not {format!r}")
         library("pyarrow" if format == "arrow" else format)
-        return self._calling("apply", "batches", function, columns, format)
+        return self._calling("apply", "batches", function, columns, schema, format)
 
     def map(
-        self, function: Callable[[Row], Any], columns: Sequence[str] | None = None
+        self,
+        function: Callable[[Row], Any],
+        columns: Sequence[str] | None = None,
+        *,
+        schema: object = None,
     ) -> Table:
-        """What `function(row)` gives for each row, as for `apply`. None leaves the row out."""
-        return self._calling("map", "rows", function, columns)
+        """What `function(row)` gives for each row, as for `apply`. None leaves the row out.
+
+        The groups go on. If they are used, a result gets any of their columns that it lacks.
+        """
+        return self._calling("map", "rows", function, columns, schema)
 
     def write(
         self,
@@ -181,7 +166,8 @@ class Table:
         """Runs the job, and returns its counters. The output appears whole, or not at all.
 
         The name gives the format, as x.parquet and x.csv.gz do. With `partition_by`, it is a
-        folder, with one such as day=2024-03-01 for each value. `sync=False` does not flush it.
+        folder, with one such as day=2024-03-01 for each value, and `overwrite_partitions=True`
+        replaces only those that this job writes. `sync=False` does not flush it.
         """
         given: dict[str, object] = {
             **options,
@@ -239,11 +225,11 @@ class Table:
         ).__arrow_c_stream__(requested_schema)
 
     def __repr__(self) -> str:
-        source = self._plan.source
-        calls = "".join(
-            f", {type(operator).__name__.lower()}" for operator in self._plan.operators
-        )
-        return f"<faro.Table of {', '.join(source) if isinstance(source, list) else 'a frame'}{calls}>"
+        return _display.as_text(self._plan)
+
+    def _repr_html_(self) -> str | None:
+        """For a notebook. It runs the job, for its first rows."""
+        return _display.as_html(self._plan, self.head(_display.ROWS_SHOWN + 1).rows)
 
     def _calling(
         self,
@@ -251,17 +237,25 @@ class Table:
         unit: str,
         function: Callable[..., Any],
         columns: Sequence[str] | None,
+        schema: object,
         frames: str = "arrow",
     ) -> Table:
         if not callable(function):
             raise TypeError(f"{operation} takes a function, not {function!r:.80}")
-        if operation == "apply" and not self._plan.is_grouped():
+        if operation == "apply" and self._plan.groups() is None:
             raise TypeError(
                 "call group_by first, or for one group of all the rows group_by([])"
             )
         names = None if columns is None else _options.listed(columns)
-        sent = Function(function, names, frames, self._plan.has_tuple_keys)
-        return Table(self._plan.then(_query.Apply(sent, _query.Unit[unit.upper()])))
+        if schema is None:
+            types = _declared.hints_of_result(function) if names is None else {}
+        elif names is None:
+            types = _declared.columns_of(schema)
+            names = list(types)
+        else:
+            raise TypeError("schema names the columns too, so leave out columns")
+        sent = Function(function, names, frames, self._plan.has_tuple_keys, types)
+        return self._then(_query.Apply(sent, _query.Unit[unit.upper()]))
 
 
 def _plan_of(table: Any) -> Plan:

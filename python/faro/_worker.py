@@ -61,6 +61,7 @@ class Link:
                     results = ResultWriter(
                         lambda data, rows: self.send(b"write", data, WORD.pack(rows)),
                         function.columns,
+                        function.types,
                     )
                     caller.run(batches_of_task(self._source, Schema(opening)), results)
                     results.finish()

@@ -31,8 +31,8 @@ class PassingBuilder {
   }
 
  private:
-  bool IsOf(const Column& column, AttributeId id, raw::TimeUnit bucket) const {
-    return binder_.RequestOf(column).index == id && binder_.RequestOf(column).bucket == bucket;
+  bool IsOf(const Column& column, AttributeId id, Period bucket) const {
+    return binder_.RequestOf(column).index == id && Period::Of(binder_.RequestOf(column)) == bucket;
   }
 
   // A column is read as it is sorted, and as it is grouped if it has a type for that.
@@ -41,7 +41,7 @@ class PassingBuilder {
     for (const auto* keys : {&plan_.by, &plan_.sort}) {
       for (const KeyColumn& key : *keys) {
         const raw::ColumnRequest& request = binder_.RequestOf(key.column);
-        if (passed.is_given || !IsOf(key.column, id, raw::TimeUnit::kNone) ||
+        if (passed.is_given || !IsOf(key.column, id, {}) ||
             IsDeclared(catalog_.AsItIs(id).cell_type) ||
             (keys == &plan_.by && !request.spelling.empty()))
           continue;
@@ -65,7 +65,7 @@ class PassingBuilder {
     const auto place = static_cast<uint32_t>(std::ranges::find_if(passing_.columns, is_it) -
                                              passing_.columns.begin());
     if (place == passing_.columns.size())
-      key.bucket == raw::TimeUnit::kNone ? Pass(id) : passing_.columns.push_back({key.column});
+      !key.bucket ? Pass(id) : passing_.columns.push_back({key.column});
     passing_.columns[place].is_key = true;
     passing_.keys.push_back(place);
   }

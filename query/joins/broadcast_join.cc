@@ -1,8 +1,9 @@
 #include "query/joins/broadcast_join.h"
 
+#include <functional>
 #include <map>
 
-// BroadcastJoin::rows has each key after its size, then the number of its rows, and then their
+// Join::broadcast_rows has each key after its size, then the number of its rows, and then their
 // cells. Both numbers are varints. raw::kPadding bytes end it.
 namespace faro::query {
 namespace {
@@ -21,7 +22,7 @@ bool HasOneSpelling(const Column& column) {
 bool IgnoresOrder(const Stage& stage) {
   const RowPlan& rows = stage.rows;
   const auto key_ignores_it = [](const KeyColumn& key) {
-    return key.bucket != raw::TimeUnit::kNone || HasOneSpelling(key.column);
+    return key.bucket || HasOneSpelling(key.column);
   };
   const auto measure_ignores_it = [](const Measure& measure) {
     return AccumulatorNamed(measure.accumulator).ignores_order;
@@ -71,32 +72,34 @@ std::optional<std::string> ReadJoinedRows(const RowPlan& joined, raw::Host host)
 
 void BroadcastSmallJoin(std::vector<Step>& steps, raw::Host host) {
   std::vector<Stage>& stages = steps[0].stages;
-  const bool is_fused = stages.size() > 1;
-  const std::optional<Join>& join = stages[0].join;
+  const auto after =
+      std::find_if_not(stages.begin() + 1, stages.end(), std::mem_fn(&Stage::IsRowWise));
+  const bool is_fused = after != stages.end();
+  std::optional<Join>& join = stages[0].join;
   if (!join || join->is_as_of || join->joined.by.empty() || (!is_fused && steps.size() == 1) ||
-      !IgnoresOrder(is_fused ? stages[1] : steps[1].stages[0]))
+      !IgnoresOrder(is_fused ? *after : steps[1].stages[0]))
     return;
   std::optional<std::string> rows = ReadJoinedRows(join->joined, host);
   if (!rows) return;
-  BroadcastJoin broadcast{std::move(stages[0]), std::move(*rows)};
-  stages.erase(stages.begin());
+  join->broadcast_rows = std::move(*rows);
+  std::vector<Stage> in_maps = std::move(steps[0].in_maps);
+  std::move(stages.begin(), after, std::back_inserter(in_maps));
+  stages.erase(stages.begin(), after);
   if (!is_fused) steps.erase(steps.begin());
-  steps[0].broadcast = std::move(broadcast);
+  steps[0].in_maps = std::move(in_maps);
 }
 
-MapJoiner::MapJoiner(const BroadcastJoin& broadcast, const RowPlan& next, raw::Host host,
-                     Visit visit)
-    : plan_(broadcast.stage.rows),
-      join_(*broadcast.stage.join),  // NOLINT(bugprone-unchecked-optional-access)
+MapJoiner::MapJoiner(const Stage& stage, raw::Host host, RowSink& next)
+    : plan_(stage.rows),
+      join_(*stage.join),
       host_(host),
-      visit_(std::move(visit)),
-      index_(broadcast.rows.data()),
+      next_(next),
+      index_(join_.broadcast_rows.data()),
       own_side_(plan_, {}, host),
       joined_side_(join_.joined, {}, host),
-      next_(next, host),
       width_(plan_.written.size() + join_.joined.written.size()) {
-  const char* const first = broadcast.rows.data();
-  for (const char* at = first; at != first + broadcast.rows.size() - raw::kPadding;) {
+  const char* const first = join_.broadcast_rows.data();
+  for (const char* at = first; at != first + join_.broadcast_rows.size() - raw::kPadding;) {
     std::string_view key;
     const auto offset = static_cast<size_t>(std::exchange(at, raw::GetPlain(at, key)) - first);
     index_.Add(offset, KeyIndex::HashOf(key));
@@ -144,8 +147,7 @@ const char* MapJoiner::Write(size_t row, const char* joined) {
 }
 
 void MapJoiner::Flush() {
-  const raw::Rows rows = next_.Read({texts_.data(), cells_.data(), texts_.size(), width_});
-  if (rows.count != 0) visit_(rows);
+  if (!texts_.empty()) next_.Add({texts_.data(), cells_.data(), texts_.size(), width_});
   texts_.clear();
   cells_.clear();
 }

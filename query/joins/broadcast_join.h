@@ -1,11 +1,9 @@
 // A join whose small side goes to every map, so that the large one is not shuffled for it.
 #pragma once
 
-#include <functional>
-
 #include "query/rows/key_index.h"
 #include "query/rows/record_maker.h"
-#include "query/rows/stage_input.h"
+#include "query/rows/row_sink.h"
 
 namespace faro::query {
 
@@ -15,16 +13,14 @@ namespace faro::query {
 void BroadcastSmallJoin(std::vector<Step>& steps, raw::Host host);
 
 // Joins the rows of a step's inputs, in their own order.
-class MapJoiner {
+class MapJoiner final : public RowSink {
  public:
-  using Visit = std::function<void(const raw::Rows&)>;
-
-  // `visit` gets the rows that `next` reads. The plans outlive it.
-  MapJoiner(const BroadcastJoin& broadcast, const RowPlan& next, raw::Host host, Visit visit);
+  // The stage and `next` outlive it.
+  MapJoiner(const Stage& stage, raw::Host host, RowSink& next);
 
   // Takes a batch of the current input, of either side.
-  void Add(const raw::Rows& rows);
-  void Finish() const { host_.Count(join_.counter, unmatched_, "join"); }
+  void Add(const raw::Rows& rows) override;
+  void Finish() override { host_.Count(join_.counter, unmatched_, "join"); }
 
  private:
   // Returns the end of the joined cells.
@@ -34,11 +30,10 @@ class MapJoiner {
   const RowPlan& plan_;
   const Join& join_;
   raw::Host host_;
-  Visit visit_;
+  RowSink& next_;
   KeyIndex index_;
   RecordMaker own_side_;
   RecordMaker joined_side_;
-  StageInput next_;
   ByteBuilder no_match_;
   int64_t unmatched_ = 0;
 

@@ -61,7 +61,7 @@ raw::ColumnRequest Binder::Wanted(ColumnSpec spec, const Use& use) const {
     spec.type = TypeFor(*given);
   const std::string& name = catalog_[spec.index].name;
   const Column& own = catalog_.AsItIs(spec.index);
-  const bool has_bucket = spec.bucket != raw::TimeUnit::kNone;
+  const bool has_bucket = static_cast<bool>(spec.bucket);
   const bool is_text = spec.type && IsReadAsText(*spec.type);
   const bool wrong_type = has_bucket ? !use.takes_bucket
                                      : spec.type && spec.type != use.fallback &&
@@ -75,17 +75,19 @@ raw::ColumnRequest Binder::Wanted(ColumnSpec spec, const Use& use) const {
       .index = spec.index,
       .type = spec.type.value_or(use.fallback),
       .guess = spec.type ? Guess::kNone : use.guess,
-      .remedy = use.is_arithmetic || has_bucket
-                    ? ""
+      .remedy = use.is_arithmetic || has_bucket ? ""
+                : use.is_in_expression
+                    ? "; to make such a cell null, use try_cast"
                     : fmt::format("; if the column is text, in which 10 comes before 9, give {}{}",
                                   use.flag, ShellQuote(name + ":text")),
-      .spelling = spec.type ? "" : use.flag + ShellQuote(name),
+      .spelling = spec.type || use.is_in_expression ? "" : use.flag + ShellQuote(name),
       .takes_binary =
           IsBinary(own) && !use.needs_text && !is_text &&
           (use.passes_cells || use.is_arithmetic || spec.type || use.guess != Guess::kNone),
       .keeps_nulls = use.passes_cells && options_.writes_text && !own.nulls.empty(),
-      .bucket = spec.bucket,
-      .time_zone = has_bucket ? options_.time_zone : ""};
+      .bucket = spec.bucket.unit,
+      .time_zone = has_bucket ? options_.time_zone : "",
+      .bucket_width = spec.bucket.count};
 }
 
 Column Binder::Add(raw::ColumnRequest request) {
@@ -103,7 +105,7 @@ Column Binder::Request(const ColumnSpec& spec, const Use& use) {
     // Binary cells are printed for a type that is not their own.
     const bool keeps_form = !other.takes_binary || other.guess != Guess::kNone;
     if (other.keeps_nulls == wanted.keeps_nulls && other.takes_binary == wanted.takes_binary &&
-        other.bucket == wanted.bucket && other.test.op == Operator::kNone &&
+        Period::Of(other) == spec.bucket && other.test.op == Operator::kNone &&
         ((needs_no_type && keeps_form) ||
          (other.type == wanted.type && other.guess == wanted.guess)))
       return same->second < settled_.size()
@@ -140,16 +142,6 @@ Column Binder::Test(TestSpec spec, const std::string& flag, bool filters) {
   return Add(std::move(request));
 }
 
-void Binder::Filter(const std::string& condition) {
-  const std::optional<TestSpec> spec = ParseTest(names_, condition, "a condition");
-  if (!spec) {
-    throw UsageError(fmt::format("the condition {} compares nothing", ShellQuote(condition)),
-                     "write 'COLUMN OP VALUE' with = != < <= > >= ~ or !~, in quotes, since the "
-                     "shell takes < and > itself");
-  }
-  Test(*spec, "", true);
-}
-
 void Binder::RequirePresent(const Column& column) {
   requests_[column.cell].test.op = Operator::kUnequal;
 }
@@ -166,7 +158,7 @@ Computed Binder::Measured(const Column& column, std::span<const std::string_view
     computed.measures.push_back(static_cast<uint32_t>(same - all.begin()));
     if (same == all.end())
       all.push_back({std::string(name), column, RequestOf(column).guess == Guess::kLoosely,
-                     !options_.writes_text});
+                     options_.makes_lists});
   }
   return computed;
 }

@@ -13,7 +13,8 @@ struct BindOptions {
   std::string time_zone;
   // Whether the result is text. Cells that only pass through then stay as they were typed.
   bool writes_text = true;
-  // If not, how the elements of a collected list get their type.
+  // Whether `collect` makes a list, and not text. If so, how its elements get their type.
+  bool makes_lists = false;
   raw::ColumnRequest::Typing list_typing = raw::ColumnRequest::Typing::kStored;
 };
 
@@ -36,6 +37,13 @@ struct Use {
   static Use Comparing(std::string flag) {
     return {.flag = std::move(flag), .guess = Guess::kAny, .takes_type = true};
   }
+  static Use Ordering(std::string flag, Guess guess) {
+    return {.flag = std::move(flag),
+            .guess = guess,
+            .takes_type = true,
+            .takes_direction = true,
+            .takes_bucket = true};
+  }
   // It needs the type only to tell what is missing, or which numbers are equal.
   static Use Loosely(std::string flag) {
     return {.flag = std::move(flag), .guess = Guess::kLoosely, .takes_type = true};
@@ -50,8 +58,9 @@ struct Use {
   bool takes_direction = false;
   bool takes_bucket = false;
   bool is_arithmetic = false;
-  bool passes_cells = false;  // It only writes them as they are.
-  bool needs_text = false;    // It cannot take binary cells.
+  bool passes_cells = false;      // It only writes them as they are.
+  bool needs_text = false;        // It cannot take binary cells.
+  bool is_in_expression = false;  // So no type can follow the column's name.
 };
 
 // A column is a cell for each way that it is read. Until Settle, a Column has only its cell and its
@@ -73,7 +82,6 @@ class Binder {
   }
 
   KeyColumn Key(const ColumnSpec& spec, const Use& use);
-  void Filter(const std::string& condition);
 
   Column Request(const ColumnSpec& spec, const Use& use);
   std::vector<Column> Resolve(std::string_view text, const Use& use);

@@ -87,6 +87,26 @@ std::vector<Column> Catalog::Infer(std::vector<raw::ColumnRequest> requests) {
   return columns;
 }
 
+// NOLINTBEGIN(misc-no-recursion): each goes back by one stage.
+CellType Catalog::TypeOfOpenNumber(const Attribute& attribute, raw::ColumnRequest::Typing typing) {
+  const auto& [by_samples, sources] = *attribute.open_number;
+  std::vector<raw::ColumnRequest> requests;
+  requests.reserve(sources.size());
+  for (const auto& source : sources) requests.push_back(source.request);
+  CellType type = attribute.cell_type;
+  type.kind = by_samples.kind;
+  int places = by_samples.places;
+  for (size_t i = 0; const CellType& own : ValueTypes(std::move(requests), typing)) {
+    if (own.kind != CellKind::kInteger && own.kind != CellKind::kDecimal)
+      return attribute.cell_type;
+    type.kind = std::max(type.kind, own.kind);
+    places += std::max(own.places - sources[i].places, 0) * sources[i].uses;
+    ++i;
+  }
+  type.places = static_cast<uint8_t>(std::min<int>(places, kUsualPrecision));
+  return type;
+}
+
 std::vector<CellType> Catalog::ValueTypes(std::vector<raw::ColumnRequest> requests,
                                           raw::ColumnRequest::Typing typing) {
   // Each request goes back to the column that decides it, and then forward again by the rules.
@@ -106,8 +126,10 @@ std::vector<CellType> Catalog::ValueTypes(std::vector<raw::ColumnRequest> reques
     request.keeps_nulls = false;
   }
   std::vector<CellType> types;
-  for (size_t i = 0; const Column& column : Infer(std::move(requests))) {
-    CellType& type = types.emplace_back(column.value_type);
+  for (size_t i = 0; const Column& column : Infer(requests)) {
+    const Attribute& root = attributes_.at(requests[i].index);
+    CellType& type =
+        types.emplace_back(root.open_number ? TypeOfOpenNumber(root, typing) : column.value_type);
     const std::vector<const Attribute*>& chain = chains[i++];
     for (const Attribute* link : std::views::reverse(chain)) {
       Column argument = link->argument_column;
@@ -118,5 +140,6 @@ std::vector<CellType> Catalog::ValueTypes(std::vector<raw::ColumnRequest> reques
   }
   return types;
 }
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace faro::query

@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 
+#include "formats/values/time_bucket.h"
 #include "query/plan/type_rules.h"
 
 namespace faro::query {
@@ -34,7 +35,19 @@ struct Attribute {
   raw::ColumnRequest argument;
   Column argument_column;
   // For a group's key: whose values it has, so that rows in the one's order are in the other's.
-  std::optional<std::pair<AttributeId, raw::TimeUnit>> key_of;
+  std::optional<std::pair<AttributeId, Period>> key_of;
+
+  // An expression over numbers in text has the type that all their values allow.
+  struct OpenNumber {
+    struct Source {
+      raw::ColumnRequest request;
+      uint8_t places;  // As a sample had them.
+      uint8_t uses;
+    };
+    CellType by_samples;
+    std::vector<Source> sources;
+  };
+  std::optional<OpenNumber> open_number;
 };
 
 // For the planning task. Everything here throws Error.
@@ -42,6 +55,7 @@ class Catalog {
  public:
   explicit Catalog(raw::Host host) : host_(host) {}
 
+  raw::Host Host() const { return host_; }
   raw::Table& Open(const raw::TableChoice& choice);
   raw::Table& TableAt(uint32_t number) { return tables_.at(number); }
 
@@ -66,6 +80,8 @@ class Catalog {
                                    raw::ColumnRequest::Typing typing);
 
  private:
+  CellType TypeOfOpenNumber(const Attribute& attribute, raw::ColumnRequest::Typing typing);
+
   raw::Host host_;
   std::deque<raw::Table> tables_;
   std::deque<Attribute> attributes_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <map>
 
 #include "common/errors/error.h"
@@ -13,13 +14,22 @@
 namespace faro::query {
 namespace {
 
-constexpr auto kBucketUnits =
-    std::to_array<std::pair<std::string_view, raw::TimeUnit>>({{"minute", raw::TimeUnit::kMinute},
-                                                               {"hour", raw::TimeUnit::kHour},
-                                                               {"day", raw::TimeUnit::kDay},
-                                                               {"week", raw::TimeUnit::kWeek},
-                                                               {"month", raw::TimeUnit::kMonth},
-                                                               {"year", raw::TimeUnit::kYear}});
+struct PeriodName {
+  std::string_view word;
+  std::string_view suffix;  // After a number.
+  Period period;
+};
+
+constexpr auto kPeriodNames =
+    std::to_array<PeriodName>({{"second", "s", {raw::TimeUnit::kSecond}},
+                               {"minute", "m", {raw::TimeUnit::kMinute}},
+                               {"minute", "min", {raw::TimeUnit::kMinute}},
+                               {"hour", "h", {raw::TimeUnit::kHour}},
+                               {"day", "d", {raw::TimeUnit::kDay}},
+                               {"week", "w", {raw::TimeUnit::kWeek}},
+                               {"month", "mo", {raw::TimeUnit::kMonth}},
+                               {"quarter", "q", {raw::TimeUnit::kMonth, 3}},
+                               {"year", "y", {raw::TimeUnit::kYear}}});
 
 // Takes a type, a time bucket or a direction off the end.
 bool TakeSuffix(std::string_view& text, ColumnSpec& spec) {
@@ -33,13 +43,11 @@ bool TakeSuffix(std::string_view& text, ColumnSpec& spec) {
   const size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) return false;
   const std::string word = Fold(text.substr(colon + 1));
-  const auto* const unit =
-      std::ranges::find(kBucketUnits, word, &decltype(kBucketUnits)::value_type::first);
   if (!spec.type && kTypes.contains(word)) {
     spec.type = kTypes.at(word);
-  } else if (!spec.type && unit != kBucketUnits.end()) {
+  } else if (!spec.type && ParsePeriod(word)) {
     spec.type = raw::ColumnType::kDate;
-    spec.bucket = unit->second;
+    spec.bucket = ParsePeriod(word);
   } else if (!spec.descending && (word == "asc" || word == "desc")) {
     spec.descending = word == "desc";
   } else {
@@ -122,7 +130,7 @@ void RequireOne(const ColumnNames& table, std::string_view text, std::string_vie
   throw UsageError(
       fmt::format("{} cannot follow {} in {}", raw::Quote(text.substr(colon)), before, flag),
       "write COLUMN[:text|num|date|natural|fold][:asc|desc], or for a time "
-      "COLUMN:minute|hour|day|week|month|year");
+      "COLUMN:second|minute|hour|day|week|month|quarter|year, or a width such as COLUMN:15m");
 }
 
 }  // namespace
@@ -173,9 +181,30 @@ std::optional<TestSpec> ParseTest(const ColumnNames& table, std::string_view tex
   return ParseTest(table, text, flag);
 }
 
-std::string_view NameOf(raw::TimeUnit bucket) {
-  return std::ranges::find(kBucketUnits, bucket, &decltype(kBucketUnits)::value_type::second)
-      ->first;
+Period ParsePeriod(std::string_view word) {
+  constexpr uint32_t kWidest = 100'000;
+  uint32_t count = 1;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), count);
+  const std::string_view unit(end, word.end());
+  for (const auto& [name, suffix, period] : kPeriodNames) {
+    if (unit != name && (unit == word || (unit != suffix && unit != std::string(name) + 's')))
+      continue;
+    if (error == std::errc::result_out_of_range || count == 0 || count > kWidest) {
+      throw UsageError(
+          fmt::format("the width {} is not from 1 to the limit of {}", word, FormatCount(kWidest)),
+          "give it in a larger unit");
+    }
+    return {period.unit, period.count * count};
+  }
+  return {};
+}
+
+std::string NameOf(Period bucket) {
+  const auto* named = std::ranges::find(kPeriodNames, bucket, &PeriodName::period);
+  if (named != kPeriodNames.end()) return std::string(named->word);
+  return fmt::format(
+      "{}{}", bucket.count,
+      std::ranges::find(kPeriodNames, Period{bucket.unit}, &PeriodName::period)->suffix);
 }
 
 void AddPossibleNames(std::string_view text, std::set<std::string>& names) {

@@ -7,13 +7,15 @@
 #include <optional>
 #include <set>
 
+#include "formats/values/time_bucket.h"
+
 namespace faro::query {
 
 struct ColumnSpec {
   uint32_t index = 0;
   std::optional<raw::ColumnType> type;
   std::optional<bool> descending;
-  raw::TimeUnit bucket = raw::TimeUnit::kNone;
+  Period bucket;
 };
 
 // As raw::Table has them. An index is whatever number these give a column.
@@ -36,8 +38,9 @@ struct TestSpec {
 std::optional<TestSpec> ParseTest(const ColumnNames& names, std::string_view text,
                                   std::string_view flag);
 
-// As in "day".
-std::string_view NameOf(raw::TimeUnit bucket);
+// From "day", "quarter" or "15m", or none. Throws a usage Error for a width that is past the limit.
+Period ParsePeriod(std::string_view word);
+std::string NameOf(Period bucket);
 
 // Adds every name that `text` could mean, folded, before the table's own are known.
 void AddPossibleNames(std::string_view text, std::set<std::string>& names);

@@ -5,18 +5,23 @@
 #include "common/errors/error.h"
 #include "query/aggregates/function.h"
 #include "query/joins/broadcast_join.h"
+#include "query/plan/operator_binder.h"
 #include "query/plan/rewrites.h"
+#include "query/plan/schema.h"
 
 namespace faro::query {
 namespace {
 
-using Phase = StageBuilder::Phase;
 using Typing = raw::ColumnRequest::Typing;
 
 // The format of the tables between steps.
 constexpr const char* kTypedTable = "batches";
 
-bool EndsBinding(const proto::Operator& op) { return op.has_apply() || op.has_exec(); }
+void AddNamesIn(const expressions::Syntax& syntax,
+                std::set<std::string>& names) {  // NOLINT(misc-no-recursion)
+  if (syntax.kind == expressions::Syntax::Kind::kName) AddPossibleNames(syntax.text, names);
+  for (const expressions::Syntax& argument : syntax.arguments) AddNamesIn(argument, names);
+}
 
 // The names that the input's header is likely to hold.
 std::vector<std::string> ExpectedNames(std::span<const proto::Operator* const> operators,
@@ -30,6 +35,11 @@ std::vector<std::string> ExpectedNames(std::span<const proto::Operator* const> o
     add(op->group().by());
     add(op->group().sort());
     add(op->select().columns());
+    add(op->drop().columns());
+    add(op->join().on());
+    for (const Expression& expression : ExpressionsIn(*op)) AddNamesIn(expression.syntax, names);
+    for (const proto::Assignment& column : op->rename().columns())
+      AddPossibleNames(column.name(), names);
     if (!op->filter().is_of_result()) add(op->filter().conditions());
     for (const proto::Window::Column& column : op->window().columns())
       AddPossibleNames(column.argument(), names);
@@ -71,7 +81,8 @@ class Planner {
  public:
   Planner(const proto::Query& query, uint32_t first, std::optional<raw::OutputOptions> like_input,
           raw::Host host)
-      : query_(query), first_(first), host_(host), catalog_(host), scope_(catalog_, 0) {
+      : query_(query), first_(first), host_(host), catalog_(host) {
+    for (const proto::Operator& op : query.operators()) std::ignore = ExpressionsIn(op);
     for (int i = static_cast<int>(first); i < query.operators_size() && Ending() == nullptr; ++i)
       operators_.push_back(&query.operators(i));
     const raw::TableInfo& input = catalog_
@@ -80,28 +91,44 @@ class Planner {
                                       .Info();
     plan_.like_input = std::move(like_input);
     ChooseOutput(input);
-    NewStage();
+    const auto may_read_lists = [](const proto::Operator* op) {
+      return op->has_calculate() || op->has_explode() || op->has_scan();
+    };
+    const auto aggregate = std::ranges::find_if(operators_, &proto::Operator::has_aggregate);
+    options_.makes_lists =
+        !options_.writes_text || std::any_of(aggregate, operators_.end(), may_read_lists);
+    if (first_ == 0) GiveTypes(0);
+    bound_.emplace(query, catalog_, options_, shape_, [this](uint32_t table) {
+      if (first_ == 0) GiveTypes(table);
+    });
+    for (uint32_t number = first_; const proto::Operator* op : operators_)
+      bound_->Bind(*op, ++number);
+  }
+
+  proto::Schema Describe() {
+    if (!bound_->Columns().IsVoid()) bound_->ShowResult();
+    return SchemaOf(bound_->Columns().Expand(shape_), catalog_);
   }
 
   StepPlan Plan() {
-    if (first_ == 0) GiveTypes(0);
-    for (uint32_t number = first_; const proto::Operator* op : operators_) Bind(*op, ++number);
+    std::deque<StageBuilder>& stages = bound_->Stages();
     if (Ending() != nullptr) plan_.next_operator = first_ + operators_.size();
     const std::vector<AttributeId> result = Finish();
     CheckOptions();
-    for (StageBuilder& stage : stages_) stage.Close();
+    for (StageBuilder& stage : stages) stage.Close();
     const std::vector<std::vector<AttributeId>> written =
-        DropUnusedColumns(stages_, catalog_, result);
+        DropUnusedColumns(stages, catalog_, result);
     // A plain copy of the job's input keeps one part.
-    const bool may_skip_shuffle = first_ != 0 || stages_[0].HasFilter() || stages_[0].Built().apply;
-    plan_.steps = FuseStages(stages_, may_skip_shuffle);
-    for (size_t stages = 0; Step & step : plan_.steps) {
-      stages += step.stages.size();
-      step.output = &step == &plan_.steps.back() ? output_ : TableOutput(written[stages - 1]);
+    const bool may_skip_shuffle = first_ != 0 || stages[0].HasFilter() || stages[0].Built().apply ||
+                                  stages[0].Built().IsRowWise();
+    plan_.steps = FuseStages(stages, may_skip_shuffle);
+    for (size_t done = 0; Step & step : plan_.steps) {
+      done += step.in_maps.size() + step.stages.size();
+      step.output = &step == &plan_.steps.back() ? output_ : TableOutput(written[done - 1]);
     }
-    Stage& first = plan_.steps[0].stages[0];
-    ChooseColumns(catalog_.TableAt(0), first.rows);
-    if (first.join) ChooseColumns(catalog_.TableAt(1), first.join->joined);
+    ChooseColumns(catalog_.TableAt(0), plan_.steps[0].FirstStage().rows);
+    if (auto& join = plan_.steps[0].stages[0].join)
+      ChooseColumns(catalog_.TableAt(1), join->joined);
     return std::move(plan_);
   }
 
@@ -150,127 +177,17 @@ class Planner {
     }
   }
 
-  StageBuilder& NewStage() { return stages_.emplace_back(catalog_, options_); }
-
-  StageBuilder& FreshStage() { return stages_.back().IsFresh() ? stages_.back() : NewStage(); }
-
-  // One that has the groups, and has come no further than `latest`.
-  StageBuilder& GroupedStage(Phase latest) {
-    if (stages_.back().Reached() > latest) NewStage();
-    if (!stages_.back().IsOrdered()) stages_.back().Order(grouping_);
-    is_order_owed_ = false;
-    return stages_.back();
-  }
-
-  // The rows as the operators so far leave them: in order, and with their buckets.
-  void ShowResult() {
-    if (is_order_owed_) GroupedStage(Phase::kFiltering);
-    stages_.back().ShowBuckets(scope_);
-  }
-
-  std::vector<ColumnSpec> Resolve(const google::protobuf::RepeatedPtrField<std::string>& texts,
-                                  std::string_view flag,
-                                  Scope::Dropped dropped = Scope::Dropped::kHidden) const {
-    std::vector<ColumnSpec> specs;
-    for (const std::string& text : texts)
-      std::ranges::copy(ParseColumns(scope_.Names(dropped), text, flag), std::back_inserter(specs));
-    return specs;
-  }
-
-  void Bind(const proto::Operator& op, uint32_t number) {
-    if (scope_.IsVoid() && !EndsBinding(op)) return BindToNothing(op);
-    switch (op.kind_case()) {
-      case proto::Operator::kGroup:
-        return Group(op.group());
-      case proto::Operator::kFilter:
-        if (op.filter().is_of_result() || stages_.back().Reached() != Phase::kFiltering)
-          ShowResult();
-        return (stages_.back().Reached() == Phase::kFiltering ? stages_.back() : NewStage())
-            .Filter(op.filter(), scope_);
-      case proto::Operator::kSelect:
-        return Select(op.select());
-      case proto::Operator::kTop:
-        return GroupedStage(Phase::kFiltering).Top(op.top().rows());
-      case proto::Operator::kJoin:
-        return Join(op.join(), number);
-      case proto::Operator::kWindow:
-        return GroupedStage(Phase::kTop).Window(op.window(), scope_);
-      case proto::Operator::kAggregate:
-        ungrouped_ = scope_;
-        GroupedStage(Phase::kTop).Aggregate(op.aggregate(), scope_);
-        grouping_ = {};
-        return;
-      case proto::Operator::kExec:
-        if (!stages_.back().IsOrdered()) GroupedStage(Phase::kFiltering);
-        return stages_.back().Exec();
-      case proto::Operator::kApply:
-        return Apply({op.apply().function(), op.apply().unit() != proto::Apply::ROWS,
-                      op.apply().unit() == proto::Apply::BATCHES});
-      case proto::Operator::KIND_NOT_SET:
-        throw UsageError("the query has an operator that this release of Faro lacks");
-    }
-  }
-
-  void BindToNothing(const proto::Operator& op) {
-    if (op.has_group()) is_grouped_ = op.group().by_size() != 0;
-    if (op.has_aggregate() && !is_grouped_ && op.aggregate().session_gap().empty() &&
-        query_.partition_by().empty())
-      stages_.back().AggregateNothing(op.aggregate(), scope_);
-  }
-
-  void Group(const proto::Group& group) {
-    ShowResult();
-    if (stages_.back().IsOrdered()) NewStage();
-    scope_.ForgetDropped();
-    ungrouped_.reset();
-    grouping_ = {Resolve(group.by(), "--by"), Resolve(group.sort(), "--sort")};
-    is_order_owed_ = !grouping_.IsEmpty();
-  }
-
-  void Select(const proto::Select& select) {
-    std::vector<AttributeId> columns;
-    for (const ColumnSpec& spec : Resolve(select.columns(), "--select")) {
-      if (spec.descending || (spec.type && spec.type != ColumnType::kText)) {
-        throw UsageError(
-            fmt::format("--select cannot take that {} for {}",
-                        spec.descending ? "direction" : "type", catalog_[spec.index].name),
-            "give the column alone");
-      }
-      columns.push_back(spec.index);
-    }
-    scope_.Select(std::move(columns), select.keeps_names());
-  }
-
-  void Join(const proto::Join& join, uint32_t number) {
-    StageBuilder& stage = FreshStage();
-    const auto shape = shape_ == raw::RowShape::kFlat ? shape_ : raw::RowShape::kNested;
-    stage.Join(join, grouping_, std::to_string(number), shape, scope_, [this](uint32_t table) {
-      if (first_ == 0) GiveTypes(table);
-    });
-    is_order_owed_ = join.is_as_of() && grouping_.sort[0].descending.value_or(false);
-  }
-
-  void Apply(query::Apply apply) {
-    apply.python = query_.python();
-    apply.folder = query_.python_folder();
-    if (!apply.takes_groups) ShowResult();
-    StageBuilder& stage = apply.takes_groups ? GroupedStage(Phase::kTop) : FreshStage();
-    stages_[0].Built().rows.reads_whole_rows = scope_.IsOpen();
-    stage.Apply(std::move(apply), scope_.Expand(raw::RowShape::kNested),
-                query_.skips_bad_records());
-  }
-
   // As Hive has it, a column that names a folder is not in the files.
   std::vector<ColumnSpec> TakeFolders(std::vector<AttributeId>& result) {
     for (const std::string& text : query_.partition_by()) CheckAggregatedFolder(text);
     const std::vector<ColumnSpec> folders =
-        Resolve(query_.partition_by(), "--partition-by", Scope::Dropped::kFirst);
+        bound_->Resolve(query_.partition_by(), "--partition-by", Scope::Dropped::kFirst);
     std::set<AttributeId> seen;
     for (const ColumnSpec& folder : folders) {
       if (!seen.insert(folder.index).second)
         throw UsageError(fmt::format("--partition-by has {} twice", catalog_[folder.index].name),
                          "give it once");
-      if (folder.bucket == raw::TimeUnit::kNone) std::erase(result, folder.index);
+      if (!folder.bucket) std::erase(result, folder.index);
     }
     if (result.empty()) {
       throw UsageError(
@@ -281,7 +198,9 @@ class Planner {
   }
 
   void CheckAggregatedFolder(const std::string& text) const {
-    if (!ungrouped_ || scope_.Names().find(text) || !ungrouped_->Names().find(text)) return;
+    const std::optional<Scope>& ungrouped = bound_->Ungrouped();
+    if (!ungrouped || bound_->Columns().Names().find(text) || !ungrouped->Names().find(text))
+      return;
     throw UsageError(
         fmt::format("--agg writes a row for each group, whose rows may differ in {}", text),
         fmt::format("add --by {}, written as it is for --partition-by", ShellQuote(text)));
@@ -292,23 +211,28 @@ class Planner {
     if (Ending() != nullptr && Ending()->has_apply()) return {};
     if (Ending() == nullptr &&
         (query_.result() == proto::Query::ROWS || query_.result() == proto::Query::BATCHES)) {
-      Apply({.takes_columns = query_.result() == proto::Query::BATCHES});
+      bound_->Apply({.takes_columns = query_.result() == proto::Query::BATCHES});
       return {};
     }
     const bool has_folders = Ending() == nullptr && !query_.partition_by().empty();
     output_.lazy = has_folders;
-    if (scope_.IsVoid()) return {};
-    ShowResult();
-    stages_[0].Built().rows.reads_whole_rows = scope_.IsOpen();
-    std::vector<AttributeId> result = scope_.Expand(shape_);
+    const Scope& scope = bound_->Columns();
+    std::deque<StageBuilder>& stages = bound_->Stages();
+    if (scope.IsVoid()) return {};
+    bound_->ShowResult();
+    stages[0].Built().rows.reads_whole_rows = scope.IsOpen();
+    std::vector<AttributeId> result = scope.Expand(shape_);
+    if (result.empty() && std::ranges::any_of(operators_, &proto::Operator::has_drop))
+      throw UsageError("--drop leaves no column", "keep one");
     const std::vector<ColumnSpec> folders =
         has_folders ? TakeFolders(result) : std::vector<ColumnSpec>();
-    const std::vector<AttributeId>& computed = stages_.back().Computes();
+    const std::vector<AttributeId>& computed = stages.back().Computes();
     const auto first_computed = std::ranges::find_first_of(result, computed);
-    if (!std::equal(first_computed, result.end(), computed.begin(), computed.end()) ||
-        (has_folders && !stages_.back().CanPartition(folders)))
-      NewStage();
-    stages_.back().Partition(folders);
+    if (stages.back().Built().IsRowWise() ||
+        !std::equal(first_computed, result.end(), computed.begin(), computed.end()) ||
+        (has_folders && !stages.back().CanPartition(folders)))
+      bound_->NewStage();
+    stages.back().Partition(folders);
     DescribeColumns(result);
     return result;
   }
@@ -344,7 +268,7 @@ class Planner {
     if (query_.time_zone().empty() || first_ != 0 || Ending() != nullptr ||
         !catalog_.TableAt(0).Info().has_rows)
       return;
-    for (StageBuilder& stage : stages_) {
+    for (StageBuilder& stage : bound_->Stages()) {
       if (stage.UsesTimeZone()) return;
     }
     throw UsageError(
@@ -361,13 +285,7 @@ class Planner {
   raw::OutputOptions output_;
   raw::RowShape shape_ = raw::RowShape::kFlat;  // Of the result's rows.
   StepPlan plan_;
-
-  std::deque<StageBuilder> stages_;
-  Scope scope_;
-  std::optional<Scope> ungrouped_;  // As it was before an aggregate, until the next groups.
-  Grouping grouping_;
-  bool is_order_owed_ = false;  // No stage has put the rows in that order yet.
-  bool is_grouped_ = false;     // For a table with no columns.
+  std::optional<OperatorBinder> bound_;
 };
 
 // For a step that an earlier planning task has bound.
@@ -386,15 +304,16 @@ StepPlan TakeNextStep(StepPlan plan, raw::Host host) {
 
 }  // namespace
 
-StepPlan PlanStep(std::string_view query, raw::Host host) {
+std::string DescribeResult(const proto::Query& query, raw::Host host) {
+  return Planner(query, 0, std::nullopt, host).Describe().SerializeAsString();
+}
+
+StepPlan PlanStep(const proto::Query& query, raw::Host host) {
   auto plan = raw::Decode<StepPlan>(host.EarlierPlan());
   if (plan.steps.size() > 1) {
     plan = TakeNextStep(std::move(plan), host);
   } else {
-    proto::Query parsed;
-    if (!parsed.ParseFromArray(query.data(), static_cast<int>(query.size())))
-      throw UsageError("the query is damaged");
-    plan = Planner(parsed, plan.next_operator.value_or(0), plan.like_input, host).Plan();
+    plan = Planner(query, plan.next_operator.value_or(0), plan.like_input, host).Plan();
     plan.bound_in_step = host.Step();
   }
   BroadcastSmallJoin(plan.steps, host);

@@ -39,7 +39,12 @@ std::vector<std::vector<AttributeId>> DropUnusedColumns(std::deque<StageBuilder>
 std::vector<Step> FuseStages(std::deque<StageBuilder>& stages, bool may_skip_shuffle) {
   std::vector<Step> steps;
   std::vector<OrderKey> order;  // Of the rows that the last step has so far.
+  std::vector<Stage> in_maps;
   for (StageBuilder& stage : stages) {
+    if (stage.Built().IsRowWise()) {
+      (steps.empty() ? in_maps : steps.back().stages).push_back(std::move(stage.Built()));
+      continue;
+    }
     const std::vector<OrderKey> needed = stage.NeededOrder();
     const auto group_keys = static_cast<uint32_t>(stage.Built().rows.by.size());
     // One group of all the rows is in one task only if they were one group before.
@@ -52,7 +57,9 @@ std::vector<Step> FuseStages(std::deque<StageBuilder>& stages, bool may_skip_shu
         steps.back().cut_width = std::min(steps.back().cut_width, group_keys);
     } else {
       const bool only_filters = needed.empty() && !stage.LooksAtGroups();
-      steps.push_back({.shuffles = !only_filters || !may_skip_shuffle, .cut_width = group_keys});
+      steps.push_back({.in_maps = std::exchange(in_maps, {}),
+                       .shuffles = !only_filters || !may_skip_shuffle,
+                       .cut_width = group_keys});
       order = needed;
     }
     order = stage.ResultOrder(std::move(order));

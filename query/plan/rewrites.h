@@ -14,8 +14,8 @@ std::vector<std::vector<AttributeId>> DropUnusedColumns(std::deque<StageBuilder>
                                                         const std::vector<AttributeId>& result);
 
 // A stage whose rows already come in its order joins the step before it, and so costs no shuffle
-// and no disk. The first shuffles unless it only filters and `may_skip_shuffle`. It takes the
-// stages.
+// and no disk. A row-wise stage always does, or else goes into the first step's maps. That step
+// shuffles unless it only filters and `may_skip_shuffle`. It takes the stages.
 std::vector<Step> FuseStages(std::deque<StageBuilder>& stages, bool may_skip_shuffle);
 
 }  // namespace faro::query

@@ -34,11 +34,20 @@ class Scope {
   void AddJoinedTable(uint32_t table) { joined_tables_.push_back(table); }
   void Select(std::vector<AttributeId> columns, bool keeps_names);
   void ForgetDropped();
+  // It takes the place of the column that has its name, or else follows the others.
+  void Define(AttributeId id);
+  // All at once, so that two may change names.
+  void Rename(const std::vector<std::pair<AttributeId, std::string>>& names);
+  void Remove(AttributeId id);
   // The column shows other values from now on, in its place and under its name.
   void Replace(AttributeId old_column, AttributeId new_column);
 
  private:
   std::optional<AttributeId> Find(std::string_view name, Dropped dropped) const;
+  std::optional<AttributeId> FindShown(std::string_view name) const;
+  std::optional<AttributeId> FindAmong(const std::vector<AttributeId>& columns,
+                                       std::string_view name) const;
+  void TakeOutRemoved(std::vector<AttributeId>& of_table) const;
   std::optional<AttributeId> FindListed(std::string_view name, bool folds) const;
   AttributeId Shown(uint32_t table, uint32_t index) const;
   void Require(std::string_view name, std::string_view flag, Dropped dropped) const;
@@ -49,6 +58,9 @@ class Scope {
   std::string adder_;
   std::vector<uint32_t> joined_tables_;
   std::map<AttributeId, AttributeId> replaced_;
+  std::vector<AttributeId> defined_;              // Or renamed. Their names hide any other's.
+  std::map<std::string, AttributeId> old_names_;  // Folded.
+  std::vector<AttributeId> removed_;
   std::shared_ptr<const Scope> dropped_;
   bool keeps_names_ = false;  // Whether any operator sees those.
 };

@@ -4,28 +4,10 @@
 
 #include "common/errors/error.h"
 #include "query/functions/binding.h"
-#include "query/joins/join.h"
 #include "query/windows/added_column.h"
 
 namespace faro::query {
 namespace {
-
-using raw::TimeUnit;
-
-constexpr std::string_view kClashPrefix = "joined_";
-
-Use KeyUse(std::string flag, Use::Guess guess) {
-  return {.flag = std::move(flag),
-          .guess = guess,
-          .takes_type = true,
-          .takes_direction = true,
-          .takes_bucket = true};
-}
-
-// Whether each period of the first unit lies within one of the second.
-bool Nests(TimeUnit inner, TimeUnit outer) {
-  return inner == outer || inner == TimeUnit::kNone || (inner != TimeUnit::kWeek && inner < outer);
-}
 
 const TypeRule& RuleOf(const Computed& computed) {
   const TypeRule* const own = computed.flag.empty() ? nullptr : KindOf(computed).type;
@@ -44,124 +26,122 @@ std::vector<FunctionCall> CallsIn(const proto::Aggregate& aggregate) {
 void StageBuilder::Order(const Grouping& grouping) {
   is_ordered_ = true;
   for (const ColumnSpec& spec : grouping.by)
-    stage_.rows.by.push_back(binder_.Key(spec, KeyUse("--by ", Use::Guess::kDeclared)));
+    stage_.rows.by.push_back(binder_.Key(spec, Use::Ordering("--by ", Use::Guess::kDeclared)));
   for (const ColumnSpec& spec : grouping.sort)
-    stage_.rows.sort.push_back(binder_.Key(spec, KeyUse("--sort ", Use::Guess::kAny)));
+    stage_.rows.sort.push_back(binder_.Key(spec, Use::Ordering("--sort ", Use::Guess::kAny)));
 }
 
-void StageBuilder::Filter(const proto::Filter& filter, const Scope& scope) {
+void StageBuilder::Filter(const TestSpec& test) {
   has_filter_ = true;
-  binder_.SetNames(
-      scope.Names(filter.is_of_result() ? Scope::Dropped::kLast : Scope::Dropped::kHidden));
-  for (const std::string& condition : filter.conditions()) binder_.Filter(condition);
+  binder_.Test(test, "", true);
+}
+
+bool StageBuilder::FiltersByExpression() const {
+  return stage_.calculation &&
+         std::ranges::any_of(stage_.calculation->actions, &Calculation::Action::filters);
+}
+
+bool StageBuilder::UsesTimeZone() const {
+  const auto has_zone = [](const expressions::Instruction& each) {
+    return each.type.kind == CellKind::kZonedTime;
+  };
+  const auto counts_months = [](const Computed& added) {
+    return added.argument.find(' ') != std::string::npos;
+  };
+  return binder_.UsesTimeZone() || std::ranges::any_of(stage_.rows.added, counts_months) ||
+         (stage_.calculation && std::ranges::any_of(stage_.calculation->program, has_zone));
+}
+
+CalculationBuilder& StageBuilder::Calculating() {
+  if (!calculation_)
+    calculation_ =
+        std::make_unique<CalculationBuilder>(catalog_, binder_, stage_.calculation.emplace());
+  phase_ = Phase::kRowWise;
+  return *calculation_;
+}
+
+void StageBuilder::Add(const std::string& name, const Expression& expression, Scope& scope) {
+  computed_.push_back(Calculating().Add(name, expression, scope));
+}
+
+void StageBuilder::Filter(const Expression& expression, const expressions::Syntax& part,
+                          const Scope& scope) {
+  Calculating().Filter(expression, part, scope);
+}
+
+void StageBuilder::Scan(const proto::Scan& scan, const std::vector<AttributeId>& row_names,
+                        Scope& scope) {
+  CalculationBuilder& builder = Calculating();
+  binder_.Settle();
+  stage_.calculation->number_cell = binder_.Pass(row_names[0]);
+  for (const AttributeId id : row_names) binder_.Pass(id);
+  computed_ = builder.Scan(scan, scope);
+}
+
+void StageBuilder::Explode(AttributeId list, Scope& scope) {
+  const Attribute whole = catalog_[list];
+  CellType type = catalog_.AsItIs(list).cell_type;
+  const bool is_json = type.form == CellForm::kJson;
+  if (is_json) type = catalog_.ValueTypes({{list}}, raw::ColumnRequest::Typing::kStored)[0];
+  if (type.kind != CellKind::kList && type.kind != CellKind::kNull && !is_json) {
+    throw UsageError(
+        fmt::format("--explode takes a list, and {} is not one", whole.name),
+        fmt::format("to make one of text, first add --add \"{0}=string_split({0}, '|')\"",
+                    whole.name));
+  }
+  CellType element = type.kind == CellKind::kList ? AsText(type.children[0])
+                                                  : CellType{CellKind::kText, CellForm::kJson};
+  if (element.kind <= CellKind::kNull) element = {CellKind::kText, CellForm::kText};
+  element.name.clear();
+  element.arrow_field.clear();
+  stage_.explosion = {binder_.Request({list}, {.flag = "--explode "}), element};
+  computed_.push_back(catalog_.AddDeclared(whole.name, whole.heading, std::move(element)));
+  scope.Define(computed_[0]);
+  phase_ = Phase::kRowWise;
+}
+
+void StageBuilder::Limit(uint64_t rows, bool of_all) {
+  stage_.rows.top = rows;
+  phase_ = Phase::kComputed;
+  is_ordered_ = true;
+  looks_at_groups_ = of_all;
+}
+
+AttributeId StageBuilder::NumberRows() {
+  stage_.rows.added.push_back({.heading = "number", .flag = "--number"});
+  AddComputed(stage_.rows.added);
+  phase_ = Phase::kComputed;
+  looks_at_groups_ = true;
+  return computed_[0];
+}
+
+void StageBuilder::FillGaps(Period period, const std::vector<AttributeId>& counts) {
+  RowPlan& rows = stage_.rows;
+  rows.clock = rows.sort[0].column;
+  binder_.Settle();
+  for (const AttributeId count : counts) fillings_[count] = GapFilling::Filling::kZero;
+  for (const KeyColumn& key : rows.by)
+    fillings_[binder_.RequestOf(key.column).index] = GapFilling::Filling::kKey;
+  fillings_[binder_.RequestOf(*rows.clock).index] = GapFilling::Filling::kBucket;
+  stage_.gaps = {period, rows.clock->cell_type.zone, {}};
+  phase_ = Phase::kComputed;
+  looks_at_groups_ = true;
+}
+
+std::vector<AttributeId> StageBuilder::Counts() const {
+  std::vector<AttributeId> counts;
+  const std::vector<Computed>& all = stage_.rows.aggregates;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (&RuleOf(all[i]) == &kCountType)
+      counts.push_back(computed_[computed_.size() - all.size() + i]);
+  }
+  return counts;
 }
 
 void StageBuilder::Top(uint64_t rows) {
   stage_.rows.top = rows;
   phase_ = Phase::kTop;
   looks_at_groups_ = true;
-}
-
-void StageBuilder::Join(const proto::Join& join, Grouping keys, const std::string& label,
-                        raw::RowShape shape, Scope& scope,
-                        const std::function<void(uint32_t)>& on_open) {
-  const std::string flag = join.is_as_of() ? "--as-of" : "--join";
-  if (!join.is_as_of() && keys.by.empty())
-    throw UsageError("--join matches rows by the --by columns", "add --by COLUMNS");
-  if (join.is_as_of() && keys.sort.empty())
-    throw UsageError("--as-of matches rows by the first --sort column", "add --sort TIME");
-  query::Join& plan = stage_.join.emplace();
-  plan.table.label = label;
-  for (const ColumnSpec& key : keys.by) plan.table.expected.push_back(catalog_[key.index].name);
-  raw::Table& table = catalog_.Open(plan.table);
-  joined_table_ = table.Info().number;
-  joined_ = std::make_unique<Binder>(catalog_, binder_.Options(), plan.joined);
-  const bool has_rows = table.Info().has_rows;
-  if (has_rows) std::ignore = table.WholeRow(plan.shape = shape);
-  on_open(joined_table_);
-
-  // Text on one side matches a number on the other by its value.
-  for (ColumnSpec& key : keys.by) {
-    if (key.type || !has_rows || catalog_.GivenKind(key.index)) continue;
-    const AttributeId other =
-        catalog_.OfInput(joined_table_, table.Require(catalog_[key.index].name, flag));
-    if (IsNumeric(catalog_.AsItIs(other).cell_type.kind) &&
-        !IsDeclared(catalog_.AsItIs(key.index).cell_type))
-      key.type = ColumnType::kNumber;
-  }
-  // An as-of join walks forward in time, whatever order is wanted.
-  if (join.is_as_of()) keys.sort[0].descending = false;
-  Order(keys);
-  for (auto* own : {&stage_.rows.by, &stage_.rows.sort}) {
-    for (KeyColumn& key : *own) key.ignores_kinds = true;
-  }
-  const auto within =
-      join.within().empty() ? std::nullopt : std::optional(ParseGap(join.within(), "--within"));
-  if (within) binder_.UseClock("--within", *within);
-  binder_.Settle();
-  if (has_rows) {
-    BindJoinedKeys(join, within);
-    NameJoinedColumns(shape, scope);
-  }
-  scope.Append({}, flag);
-
-  stage_.rows.key_end = std::string(1, kOwnSide);
-  plan.joined.key_end = std::string(1, kJoinedSide);
-  plan.is_as_of = join.is_as_of();
-  plan.is_inner = join.is_inner();
-  if (within) plan.within = within->number;
-  const std::string& path = join.path();
-  plan.counter = "Rows with no match in " + path.substr(path.rfind('/', path.size() - 2) + 1, 200);
-  phase_ = Phase::kJoined;
-  looks_at_groups_ = true;
-}
-
-// They are read as the input's have proved to be. As in SQL, a missing key matches nothing.
-void StageBuilder::BindJoinedKeys(const proto::Join& join, const std::optional<Gap>& within) {
-  Binder& binder = *joined_;
-  RowPlan& rows = stage_.join->joined;
-  const auto like = [&](const KeyColumn& key) {
-    const ColumnType type =
-        key.column.type == ColumnType::kCategory ? ColumnType::kText : key.column.type;
-    const uint32_t index = catalog_.TableAt(joined_table_)
-                               .Require(key.column.name, join.is_as_of() ? "--as-of" : "--join");
-    Use use = KeyUse("--by ", Use::Guess::kNone);
-    use.is_arithmetic = !IsReadAsText(type);
-    KeyColumn same =
-        binder.Key({catalog_.OfInput(joined_table_, index), type, key.descending, key.bucket}, use);
-    same.ignores_kinds = true;
-    return same;
-  };
-  for (const KeyColumn& key : stage_.rows.by)
-    binder.RequirePresent(rows.by.emplace_back(like(key)).column);
-  if (join.is_as_of()) rows.sort.push_back(like(stage_.rows.sort[0]));
-  if (within) binder.UseClock("--within", *within);
-  binder.Settle();
-  // Both sides' keys have to be the same bytes.
-  for (size_t i = 0; i < rows.by.size(); ++i) {
-    const Column& own = stage_.rows.by[i].column;
-    if (own.type != ColumnType::kCategory) continue;
-    rows.by[i].column.type = own.type;
-    rows.by[i].column.cell_type.categories = own.cell_type.categories;
-  }
-}
-
-void StageBuilder::NameJoinedColumns(raw::RowShape shape, Scope& scope) {
-  std::set<AttributeId> keys;
-  for (const KeyColumn& key : stage_.join->joined.by)
-    keys.insert(joined_->RequestOf(key.column).index);
-  std::set<std::string> taken;
-  for (const std::string& name : scope.AllNames()) taken.insert(Fold(name));
-  std::vector<AttributeId> offered;
-  for (const AttributeId id : Scope(catalog_, joined_table_).Expand(shape)) {
-    if (keys.contains(id)) continue;
-    std::string& name = catalog_[id].name;
-    while (!taken.insert(Fold(name)).second) name.insert(0, kClashPrefix);
-    catalog_[id].heading = name;
-    offered.push_back(id);
-  }
-  scope.Append(offered, "");
-  scope.AddJoinedTable(joined_table_);
 }
 
 void StageBuilder::AddComputed(std::vector<Computed>& all) {
@@ -195,6 +175,7 @@ void StageBuilder::Window(const proto::Window& window, Scope& scope) {
       if (column.flag() != kind.flag) continue;
       for (Computed& computed : kind.bind(column.argument(), binder_)) {
         computed.flag = kind.flag;
+        if (!column.name().empty()) computed.heading = column.name();
         rows.added.push_back(std::move(computed));
       }
       rows.top_is_only_seen = rows.top_is_only_seen || (kind.sees_next_row && rows.top + 1 > 1);
@@ -273,7 +254,7 @@ void StageBuilder::Apply(query::Apply apply, const std::vector<AttributeId>& col
 void StageBuilder::ShowBuckets(Scope& scope) {
   if (!stage_.rows.aggregates.empty() || !key_cells_.empty()) return;
   for (const KeyColumn& key : stage_.rows.by) {
-    if (key.bucket == TimeUnit::kNone) continue;
+    if (!key.bucket) continue;
     binder_.Settle();
     scope.Replace(binder_.RequestOf(key.column).index, ShowKey(key));
     phase_ = std::max(phase_, Phase::kComputed);
@@ -281,12 +262,14 @@ void StageBuilder::ShowBuckets(Scope& scope) {
 }
 
 bool StageBuilder::CanPartition(const std::vector<ColumnSpec>& columns) const {
-  return !stage_.join && std::ranges::all_of(columns, [this](const ColumnSpec& column) {
-    if (!key_cells_.contains(column.index))
-      return stage_.rows.aggregates.empty() && std::ranges::count(computed_, column.index) == 0;
-    return column.bucket == TimeUnit::kNone ||
-           Nests(binder_.RequestOf({key_cells_.at(column.index)}).bucket, column.bucket);
-  });
+  return !stage_.join && !stage_.gaps &&
+         std::ranges::all_of(columns, [this](const ColumnSpec& column) {
+           if (!key_cells_.contains(column.index))
+             return stage_.rows.aggregates.empty() &&
+                    std::ranges::count(computed_, column.index) == 0;
+           return !column.bucket || Period::Of(binder_.RequestOf({key_cells_.at(column.index)}))
+                                        .NestsIn(column.bucket);
+         });
 }
 
 void StageBuilder::Partition(const std::vector<ColumnSpec>& columns) {
@@ -294,19 +277,15 @@ void StageBuilder::Partition(const std::vector<ColumnSpec>& columns) {
   for (ColumnSpec column : columns) {
     // A folder named ts would hide the column of that name from those who read it.
     const std::string& name = catalog_[column.index].name;
-    names.push_back(column.bucket == TimeUnit::kNone
-                        ? name
-                        : fmt::format("{}_{}", name, NameOf(column.bucket)));
+    names.push_back(!column.bucket ? name : fmt::format("{}_{}", name, NameOf(column.bucket)));
     if (key_cells_.contains(column.index)) {
       const raw::ColumnRequest& key = binder_.RequestOf({key_cells_.at(column.index)});
       column.index = key.index;
-      if (column.bucket == TimeUnit::kNone && key.bucket != TimeUnit::kNone)
-        std::tie(column.type, column.bucket) = std::pair(ColumnType::kDate, key.bucket);
+      if (!column.bucket && Period::Of(key))
+        std::tie(column.type, column.bucket) = std::pair(ColumnType::kDate, Period::Of(key));
     }
-    stage_.rows.folders.push_back(
-        binder_.Request(column, {.flag = "--partition-by ",
-                                 .takes_bucket = true,
-                                 .needs_text = column.bucket == TimeUnit::kNone}));
+    stage_.rows.folders.push_back(binder_.Request(
+        column, {.flag = "--partition-by ", .takes_bucket = true, .needs_text = !column.bucket}));
   }
   stage_.rows.folder_names = std::move(names);
 }
@@ -323,9 +302,9 @@ OrderKey StageBuilder::OrderOf(const KeyColumn& key) const {
   OrderKey order{id, key.bucket, key.column.type, key.descending,
                  key.ignores_kinds && key.column.cell_type.form == CellForm::kJson};
   if (const auto& whole = catalog_[id].key_of;
-      whole && (key.bucket == TimeUnit::kNone || Nests(whole->second, key.bucket))) {
+      whole && (!key.bucket || whole->second.NestsIn(key.bucket))) {
     order.column = whole->first;
-    order.bucket = std::max(key.bucket, whole->second);
+    order.bucket = key.bucket ? key.bucket : whole->second;
   }
   return order;
 }
@@ -359,12 +338,17 @@ std::vector<AttributeId> StageBuilder::Write(const std::vector<AttributeId>& wan
     } else {
       stage_.rows.written.push_back(key_cells_.contains(id) ? key_cells_[id] : binder_.Pass(id));
     }
+    if (stage_.gaps) stage_.gaps->cells.push_back(fillings_[id]);
     if (!stage_.join) continue;
     std::vector<query::Join::Run>& runs = stage_.join->runs;
     if (runs.empty() || runs.back().is_joined != is_joined) runs.push_back({is_joined});
     ++runs.back().cells;
   }
-  columns.insert(columns.end(), computed_.begin(), computed_.end());
+  for (const AttributeId id : computed_) {
+    if (calculation_ && std::ranges::count(wanted, id) == 0) continue;
+    if (calculation_) calculation_->Write(id);
+    columns.push_back(id);
+  }
   return columns;
 }
 

@@ -1,7 +1,8 @@
 // A query as its planning task has bound it, for the other tasks.
 //
 // Operators are gathered into stages, each of which is one walk over groups. A step of the job is a
-// stage that may shuffle, and then the stages that can take its rows as they come.
+// stage that may shuffle, and then the stages that can take its rows as they come. A stage that
+// works on each row alone needs no groups, and may also run in the maps, before the shuffle.
 #pragma once
 
 #include <faro/raw/options.h>
@@ -10,6 +11,7 @@
 #include <optional>
 
 #include "formats/values/row_deriver.h"
+#include "query/expressions/program.h"
 
 namespace faro::query {
 
@@ -18,7 +20,7 @@ using raw::Column;
 struct KeyColumn {
   Column column;
   bool descending = false;
-  raw::TimeUnit bucket = raw::TimeUnit::kNone;
+  Period bucket;
   bool ignores_kinds = false;  // So that JSON's 7 matches any other format's.
 };
 
@@ -108,6 +110,8 @@ struct Join {
   bool is_inner = false;
   std::string within;   // As Gap::number, or empty.
   std::string counter;  // Of the rows with no match.
+  // If the maps do it: the joined table, as query/joins/broadcast_join.cc lays it out.
+  std::string broadcast_rows;
 };
 
 // Rows go to Python: to a function, or with none into the output, for the package to read.
@@ -119,20 +123,64 @@ struct Apply {
   std::string folder;
 };
 
+// Expressions over each row. The numbers are those of instructions.
+struct Calculation {
+  // They act in turn. A row for which one fails is bad.
+  struct Action {
+    uint32_t result;
+    bool filters = false;
+  };
+  struct Scan {
+    uint32_t state;
+    uint32_t start;
+    uint32_t result;
+  };
+  // It follows the cells that are passed on.
+  struct Output {
+    std::optional<uint32_t> result;  // With none, it is a copy of a cell.
+    uint32_t cell = 0;
+    CellType type;
+  };
+
+  expressions::Program program;
+  std::vector<Action> actions;
+  std::vector<Scan> scans;   // In place of actions.
+  uint32_t number_cell = 0;  // For those: it has each row's number in its group.
+  std::vector<Output> outputs;
+};
+
+// A row for each element of a list, which follows the cells that are passed on.
+struct Explosion {
+  Column list;
+  CellType element;
+};
+
+// Rows for the buckets between those that a group has. The plan's clock is the bucket.
+struct GapFilling {
+  enum class Filling : uint8_t { kNull, kKey, kBucket, kZero };
+
+  Period period;
+  std::string zone;
+  std::vector<Filling> cells;
+};
+
 struct Stage {
+  // Whether it takes and gives batches of rows, and has no groups of its own.
+  bool IsRowWise() const { return calculation || explosion; }
+
   RowPlan rows;
   std::optional<Join> join;
   std::optional<Apply> apply;
-};
-
-// A join that the maps do, before the step's first stage.
-struct BroadcastJoin {
-  Stage stage;
-  std::string rows;  // Of the joined table, as query/joins/broadcast_join.cc lays them out.
+  std::optional<Calculation> calculation;
+  std::optional<Explosion> explosion;
+  std::optional<GapFilling> gaps;
 };
 
 struct Step {
-  std::optional<BroadcastJoin> broadcast;
+  // The one that reads the step's input.
+  Stage& FirstStage() { return in_maps.empty() ? stages[0] : in_maps[0]; }
+
+  std::vector<Stage> in_maps;  // Those that are row-wise, and any join whose rows are broadcast.
   std::vector<Stage> stages;
   bool shuffles = true;
   uint32_t cut_width = 0;  // How many of the first stage's keys may decide a row's reducer.

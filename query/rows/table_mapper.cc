@@ -3,23 +3,12 @@
 #include <faro/raw/collectors.h>
 
 #include "query/aggregates/hash_aggregator.h"
-#include "query/joins/broadcast_join.h"
+#include "query/rows/map_input.h"
 
 namespace faro::query {
 namespace {
 
 constexpr size_t kLongestCut = 256;
-
-// Of the rows that the step's first stage reads.
-void ForEachBatch(const Step& step, raw::Host host, const MapJoiner::Visit& visit) {
-  std::optional<MapJoiner> joiner;
-  if (step.broadcast) joiner.emplace(*step.broadcast, step.stages[0].rows, host, visit);
-  while (host.NextInput()) {
-    for (raw::Rows rows{}; (rows = host.ReadRows()).count != 0;)
-      joiner ? joiner->Add(rows) : visit(rows);
-  }
-  if (joiner) joiner->Finish();
-}
 
 const RowPlan& RowsOfInput(const Stage& stage, raw::Host host) {
   return stage.join && host.CurrentTable() != 0 ? stage.join->joined : stage.rows;
@@ -57,10 +46,14 @@ void MapRows(const Step& step, RecordMaker& maker, raw::Host host, raw::RecordSi
              auto collect) {
   Partitioning partitioning(maker, out);
   raw::Batcher batcher(partitioning);
-  ForEachBatch(step, host, [&](const raw::Rows& rows) {
-    RowNumbers sound = maker.Read(rows);
+  const uint64_t wanted = FirstRowsWanted(step);
+  uint64_t count = 0;
+  const auto map = [&](const raw::Rows& rows) {
+    const RowNumbers sound = maker.Read(rows);
+    count += sound.size();
     MapSome(maker, rows, sound.subspan(collect(sound)), host, batcher);
-  });
+  };
+  ForEachBatch(step, host, map, [&] { return wanted != 0 && count >= wanted; });
 }
 
 void MapTopRows(const Step& step, RecordMaker& maker, raw::Host host, raw::RecordSink& out) {
@@ -91,7 +84,7 @@ raw::Collector CollectorFor(const RowPlan& plan) {
 }
 
 std::vector<uint32_t> SampledCells(const Step& step) {
-  if (step.broadcast) return {};
+  if (!step.in_maps.empty()) return {};
   std::vector<uint32_t> cells;
   for (const KeyColumn& key : step.stages[0].rows.by) cells.push_back(key.column.cell);
   return cells;

@@ -7,6 +7,7 @@
 
 #include "common/errors/error.h"
 #include "common/text/text.h"
+#include "formats/values/time_zone.h"
 
 namespace faro::query {
 
@@ -42,6 +43,11 @@ Gap ParseGap(const std::string& text, std::string_view flag) {
                                        : std::to_string(units * unit->times),
                       number->exponent + unit->exponent),
           !unit->name.empty()};
+}
+
+int64_t WholeSecondsOf(const Operand& time) {
+  const auto* number = std::get_if<ShortNumber>(&time);
+  return number != nullptr ? WholeSeconds(*number) : WholeSeconds(std::get<Number>(time));
 }
 
 GapLimit::GapLimit(std::string_view number) {

@@ -13,6 +13,9 @@ struct Gap {
 // Throws a usage Error.
 Gap ParseGap(const std::string& text, std::string_view flag);
 
+// Of a time that has a value, rounded down.
+int64_t WholeSecondsOf(const Operand& time);
+
 // A number that outlasts the record that it came from.
 class KeptOperand {
  public:
@@ -35,6 +38,8 @@ class GapLimit {
  public:
   // It takes a Gap's number.
   explicit GapLimit(std::string_view number);
+
+  void Set(int64_t seconds) { limit_.Set(ShortNumber{seconds}); }
 
   // Both have values.
   bool LiesBetween(const Operand& a, const Operand& b) {

@@ -15,8 +15,8 @@ add_library(fuzzed OBJECT
   ${root}/worker/spill/format.cc
   ${root}/worker/spill/segment_reader.cc)
 target_include_directories(fuzzed PUBLIC ${root})
-target_link_libraries(fuzzed PUBLIC faro_proto faro::job faro_formats fmt::fmt)
-foreach(target IN ITEMS fuzzed faro_files faro_formats faro_text faro_values)
+target_link_libraries(fuzzed PUBLIC faro_proto faro::job faro_expressions faro_formats fmt::fmt)
+foreach(target IN ITEMS fuzzed faro_expressions faro_files faro_formats faro_text faro_values)
   target_compile_definitions(${target} PUBLIC _GLIBCXX_ASSERTIONS)
   target_compile_options(${target} PUBLIC
     -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

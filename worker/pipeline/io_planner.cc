@@ -9,6 +9,7 @@
 #include "common/protocol/input_file.h"
 #include "common/protocol/task_counts.h"
 #include "common/text/text.h"
+#include "formats/lines/log_format.h"
 #include "formats/tables/partition_columns.h"
 
 namespace faro {
@@ -109,7 +110,10 @@ TableOptions IoPlanner::TableFlags() const {
                        .time_formats = {flags.time_formats().begin(), flags.time_formats().end()},
                        .century = flags.century(),
                        .input_zone = flags.input_zone(),
+                       .pattern = flags.pattern(),
+                       .file_column = flags.file_column(),
                        .memory = task_.memory()};
+  if (!options.pattern.empty()) options.format = kLogFormat;
   if (!flags.escape().empty()) options.escape = flags.escape()[0];
   if (flags.has_comment()) options.comment = flags.comment();
   if (!flags.delimiter().empty()) options.delimiter = flags.delimiter()[0];
@@ -137,6 +141,7 @@ TableOptions IoPlanner::OptionsFor(const raw::TableChoice& choice) const {
         "and a --delimiter that no line has");
   }
   options.format.clear();
+  options.file_column.clear();
   options.delimiter.reset();
   options.skip_rows.reset();
   options.skip_footer.reset();

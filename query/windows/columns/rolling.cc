@@ -1,5 +1,7 @@
 // --rolling: a function over the last rows, as SQL's ROWS; or over a time, as its RANGE, which also
 // takes in later rows of the same time.
+#include <fmt/format.h>
+
 #include "common/errors/error.h"
 #include "query/rows/spilling_deque.h"
 #include "query/windows/added_column.h"
@@ -7,7 +9,8 @@
 namespace faro::query {
 namespace {
 
-// Its argument is a Gap's number, or a count of rows, which has no exponent.
+// Its argument is a Gap's number; or a count of rows, which has no exponent; or months, then a
+// space and the zone whose calendar counts.
 class Rolling final : public AddedColumn {
  public:
   explicit Rolling(const AddedContext& context)
@@ -15,9 +18,14 @@ class Rolling final : public AddedColumn {
         measures_(context.computed.measures),
         accumulators_(context.plan.measures.size()),
         evaluation_{context.computed, accumulators_, context.out},
-        window_(context.host.ScratchFolder()) {
+        window_(context.host.ScratchFolder()),
+        left_(context.host.ScratchFolder()) {
     const std::string& size = context.computed.argument;
-    if (size.find('e') == std::string::npos) {
+    if (const size_t space = size.find(' '); space != std::string::npos) {
+      months_ = std::stoll(size) * (context.plan.sort[0].descending ? 1 : -1);
+      zone_ = ZoneNamed(size.substr(space + 1));
+      length_.emplace("0");
+    } else if (size.find('e') == std::string::npos) {
       most_rows_ = std::stoull(size);
     } else {
       length_.emplace(size);
@@ -40,7 +48,14 @@ class Rolling final : public AddedColumn {
           "--rolling takes WINDOW:FUNCTION:COLUMN, not " + ShellQuote(text),
           "WINDOW is a number of rows from 1, as in 7:mean:price, or a time, as in 15m:sum:ms");
     }
-    const Gap size = counts_rows ? Gap{window} : ParseGap(window, "--rolling");
+    const int64_t months = window.ends_with("mo") || window.ends_with('q') || window.ends_with('y')
+                               ? ParsePeriod(window).Months()
+                               : 0;
+    ZoneNamed(binder.Options().time_zone);
+    const Gap size = counts_rows ? Gap{window}
+                     : months != 0
+                         ? Gap{fmt::format("{} {}", months, binder.Options().time_zone), true}
+                         : ParseGap(window, "--rolling");
     if (!counts_rows) binder.UseClock("--rolling", size);
     std::vector<Computed> all;
     for (FunctionCall& call : ParseCalls(rest.substr(colon + 1), "--rolling")) {
@@ -57,6 +72,7 @@ class Rolling final : public AddedColumn {
 
   void BeginGroup() override {
     window_.Clear();
+    left_.Clear();
     for (const uint32_t measure : measures_) accumulators_[measure]->Clear();
   }
 
@@ -80,9 +96,11 @@ class Rolling final : public AddedColumn {
     } else if (!HasValue(row.clock)) {
       return;
     } else {
-      for (Operand first;
-           GetOperand(window_.Front().data(), first), length_->LiesBetween(row.clock, first);)
+      if (months_ != 0) MeasureMonths(row.clock);
+      while (IsOutside(window_.Front(), row.clock)) {
+        if (months_ != 0) left_.PushBack(window_.Front());
         Leave();
+      }
     }
     evaluation_.rows = window_.Size();
     function_.write(evaluation_);
@@ -100,6 +118,36 @@ class Rolling final : public AddedColumn {
       throw UsageError("--rolling cannot take " + call.name,
                        "give count, sum, mean, stddev, min, max or span");
     }
+  }
+
+  bool IsOutside(std::string_view entry, const Operand& clock) {
+    Operand time;
+    GetOperand(entry.data(), time);
+    return length_->LiesBetween(clock, time);
+  }
+
+  // A month before 30 March at noon is 28 February at noon, and before 31 March at dawn it is 28
+  // February at dawn. So the window may go back, by under a day, and take in rows that have left
+  // it.
+  void MeasureMonths(const Operand& clock) {
+    const int64_t now = WholeSecondsOf(clock);
+    const int64_t local =
+        now + zone_.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(now))).offset;
+    const int64_t length = std::abs(now - FromLocalTime(AddMonths(local, months_), zone_));
+    length_->Set(length + 2 * kSecondsInDay);
+    while (!left_.Empty() && IsOutside(left_.Front(), clock)) left_.PopFront();
+    length_->Set(length);
+    if (left_.Empty() || IsOutside(left_.Back(), clock)) return;
+    window_.ForEach([this](std::string_view entry) { left_.PushBack(entry); });
+    window_.Clear();
+    for (const uint32_t measure : measures_) accumulators_[measure]->Clear();
+    left_.ForEach([this](std::string_view entry) {
+      Operand time;
+      const char* at = GetOperand(entry.data(), time);
+      for (const uint32_t measure : measures_) at = accumulators_[measure]->Merge(at);
+      window_.PushBack(entry);
+    });
+    left_.Clear();
   }
 
   void Enter(const RowView& row) {
@@ -129,6 +177,10 @@ class Rolling final : public AddedColumn {
   GapLimit no_time_{"0"};
   SpillingDeque window_;  // For each row, its time if that counts, and then its states.
   ByteBuilder bytes_;
+
+  int64_t months_ = 0;  // From a row to the window's other end.
+  cctz::time_zone zone_;
+  SpillingDeque left_;  // With months: the rows that left the window lately.
 };
 
 const bool kHasRolling =

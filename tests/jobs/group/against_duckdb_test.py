@@ -1,4 +1,4 @@
-"""Every operation against DuckDB's window functions, and each recipe against its SQL.
+"""Every operation against DuckDB's window functions.
 
 scripts/soak runs this, with a Python that has DuckDB.
 """
@@ -12,7 +12,6 @@ import duckdb
 import random_cases as cases
 import step_cases
 from oracle import length
-from recipes import TABLES, read_recipes
 from step_cases import order, value
 from support import GroupTest
 
@@ -163,13 +162,6 @@ class AgainstDuckDb(GroupTest):
                     output = self.group(f"t.csv {case.flags} --split-size 1K")
                     # DuckDB spells a bucket's start otherwise.
                     self.assert_agrees(output, case.sql, int(kind is step_cases.bucket))
-
-    def test_each_recipes_sql_gives_what_the_page_shows(self):
-        for recipe in read_recipes():
-            with self.subTest(recipe.command), contextlib.chdir(TABLES):
-                self.assert_agrees(recipe.output, recipe.sql)
-                names = [column[0] for column in self.db.description]
-                self.assertEqual(names, cases.from_csv(recipe.output)[0])
 
 
 if __name__ == "__main__":

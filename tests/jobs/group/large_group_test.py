@@ -10,6 +10,14 @@ MEMORY = 64
 LAST = (ROWS - 1) * 7 % ROWS
 
 
+def peak_debt():
+    debt = peak = 0
+    for t in range(ROWS):
+        debt = max(0, debt + t * 7 % ROWS - 25_000_000)
+        peak = max(peak, debt)
+    return peak
+
+
 class LargeGroup(GroupTest):
     def test_each_operation(self):
         # Its values are the numbers below ROWS, each once.
@@ -20,6 +28,7 @@ class LargeGroup(GroupTest):
         for options, row in {
             "t.csv --by k --agg median:v,distinct:v": f"a,{ROWS // 2 - 1}.5,{ROWS}",
             f"t.csv --by k --sort t --rolling {ROWS - 10}:min:t --select k --then --agg last:2": "10",
+            "t.csv --by k --sort t --start debt=0 --scan 'debt=greatest(0, debt + v - 25000000)' --agg max:debt": f"a,{peak_debt()}",
             "one.csv --by k --join t.csv --select v --then --agg count,last:v": f"{ROWS},{LAST}",
             "t.csv --by k --sort t --as-of t.csv --select joined_v --then --agg count,last:1": f"{ROWS},{LAST}",
         }.items():

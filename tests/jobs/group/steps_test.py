@@ -88,7 +88,7 @@ class Where(GroupTest):
             "--where 'user~('": "no pattern",
             "--where 'ms<'": "missing value",
             "--wher a=b": "did you mean --where?",
-            "--filter a=b": "see faro group --help",
+            "--sift a=b": "see faro group --help",
         }.items():
             self.assert_refuses(CLICKS, options, phrase, status=2)
 

@@ -1,4 +1,4 @@
-foreach(name IN ITEMS apply frames manual running types values wheel)
+foreach(name IN ITEMS apply frames manual methods running types values wheel)
   faro_add_script_test(python_${name} ${name}_test.py BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 faro_sanitize_tests(python_values)

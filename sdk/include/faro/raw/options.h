@@ -125,7 +125,7 @@ struct CellTest {
   bool filters = true;  // The job never sees a row that fails. If not, the cell is 1 or is empty.
 };
 
-enum class TimeUnit : uint8_t { kNone, kMinute, kHour, kDay, kWeek, kMonth, kYear };
+enum class TimeUnit : uint8_t { kNone, kSecond, kMinute, kHour, kDay, kWeek, kMonth, kYear };
 
 struct ColumnRequest {
   // Which types the data may settle on. A value that fits two, as 20240131 does, is a number except
@@ -138,13 +138,15 @@ struct ColumnRequest {
   // A row with a cell that does not fit is a bad record, which the job never sees.
   enum class Form : uint8_t { kText, kInteger, kReal, kMicroseconds, kBool };
 
-  // What Column::value_type is wanted for. With any but kSample, text takes a pass over the input.
+  // What Column::value_type is wanted for. With any after kSample, text takes a pass over the
+  // input.
   enum class Typing : uint8_t {
     kNone,
-    kSample,  // For values one by one, which may differ from the first.
-    kEach,    // For values one by one, which are all of one kind.
-    kExact,   // For arrays of values.
-    kStored,  // For a file, where a cell such as 007 or $5 must stay as it was written.
+    kOperand,  // For arithmetic, in which a number is a decimal unless it was printed from a float.
+    kSample,   // For values one by one, which may differ from the first.
+    kEach,     // For values one by one, which are all of one kind.
+    kExact,    // For arrays of values.
+    kStored,   // For a file, where a cell such as 007 or $5 must stay as it was written.
     kStoredAsJson,
   };
 
@@ -169,6 +171,7 @@ struct ColumnRequest {
   // own.
   std::string time_zone;
   CellTest test;
+  uint32_t bucket_width = 1;  // So many of its unit.
 };
 
 // A column that was asked for, with what the data has settled.

@@ -1,4 +1,4 @@
-#include "client/spark/lone_task.h"
+#include "client/session/lone_task.h"
 
 #include "common/protocol/heartbeat.h"
 #include "common/protocol/reporting.h"

@@ -1,0 +1,66 @@
+// Integers and decimals of up to 38 digits. A result that has more is a failure, and is never
+// rounded unasked.
+#pragma once
+
+#include "formats/values/number.h"
+#include "query/expressions/value.h"
+
+namespace faro::expressions {
+
+inline Value Checked(__int128_t units, uint32_t places) {
+  return units < kTens[kMostDigits] && units > -kTens[kMostDigits] && places <= kMostDigits
+             ? Value::Exact(units, places)
+             : Value::Failure(kOverflow);
+}
+
+enum class Rounding : uint8_t { kHalfAway, kDown, kUp, kTowardZero };
+
+// With just so many places, from -38. Fewer than none stand for zeros before the point.
+Value Rescaled(const Value& number, int32_t places, Rounding rounding = Rounding::kHalfAway);
+
+Value AddUnlike(const Value& a, const Value& b);
+inline Value Added(const Value& a, const Value& b) {
+  if (a.places == b.places && a.FitsWord() && b.FitsWord()) [[likely]] {
+    return Value::Exact(__int128_t{a.Word()} + b.Word(), a.places);
+  }
+  return AddUnlike(a, b);
+}
+
+inline Value Negated(const Value& number) { return Value::Exact(-number.Units(), number.places); }
+
+Value MultiplyLong(const Value& a, const Value& b);
+inline Value Multiplied(const Value& a, const Value& b) {
+  if (a.FitsWord() && b.FitsWord() && a.places + b.places <= kMostDigits) [[likely]] {
+    return Value::Exact(__int128_t{a.Word()} * b.Word(), a.places + b.places);
+  }
+  return MultiplyLong(a, b);
+}
+
+// The quotient is rounded toward zero. Both are null for a divisor of zero.
+Value Quotient(const Value& a, const Value& b);
+Value Remainder(const Value& a, const Value& b);
+
+int CompareUnlike(const Value& a, const Value& b);
+inline int CompareExact(const Value& a, const Value& b) {
+  if (a.places != b.places) return CompareUnlike(a, b);
+  return static_cast<int>(a.Units() > b.Units()) - static_cast<int>(a.Units() < b.Units());
+}
+
+// Each gives the nearest.
+double LongAsReal(const Value& number);
+inline double AsReal(const Value& number) {
+  constexpr int64_t kExactInReal = int64_t{1} << 53;
+  if (number.FitsWord() && number.Word() < kExactInReal && number.Word() > -kExactInReal &&
+      number.places <= ShortNumber::kMostDigits) [[likely]] {
+    return static_cast<double>(number.Word()) / static_cast<double>(kPowersOfTen[number.places]);
+  }
+  return LongAsReal(number);
+}
+double AsReal(const Number& number);
+
+Value ExactOf(const Number& number);
+
+// It needs room for kMostDigits and three bytes.
+char* PrintExact(char* out, const Value& number, char mark = '.');
+
+}  // namespace faro::expressions
