@@ -36,21 +36,34 @@ class OrderedRows final : public RowSink, raw::RecordSink {
       : top_(plan.top), maker_(plan, {}, host), room_(*this), sink_(sink) {}
 
   void Add(const raw::Rows& rows) override {
-    for (const uint16_t row : maker_.Read(rows)) {
-      const raw::Record record = maker_.Make(row, room_);
-      if (const std::string_view group = GroupOf()(record);
-          number_ == 0 || !raw::EqualPadded(group, group_.View())) {
+    const RowNumbers sound = maker_.Read(rows);
+    const Pieces groups = maker_.Groups();
+    for (auto run = sound.begin(); run != sound.end();) {
+      const std::string_view group = groups[*run];
+      if (number_ == 0 || !raw::EqualPadded(group, group_.View())) {
         EndGroup();
         group_.Clear();
         group_.Add(group);
       }
-      if (++number_ <= top_ || top_ == 0) sink_.Add(record, number_);
+      const auto end = std::find_if(
+          run + 1, sound.end(), [&](size_t row) { return !raw::EqualPadded(groups[row], group); });
+      AddRun({std::exchange(run, end), end});
     }
   }
 
   void Finish() override { EndGroup(); }
 
  private:
+  // They are of one group.
+  void AddRun(RowNumbers rows) {
+    if (top_ != 0) rows = rows.first(std::min<uint64_t>(rows.size(), top_ - number_));
+    if (rows.empty() || sink_.AddRows(maker_, rows)) {
+      number_ += rows.size();
+      return;
+    }
+    for (const size_t row : rows) sink_.Add(maker_.Make(row, room_), ++number_);
+  }
+
   void EndGroup() {
     if (std::exchange(number_, 0) != 0) sink_.EndGroup();
   }

@@ -58,7 +58,7 @@ def digest_table(python: Path, output: Path) -> Digest:
 import polars as pl
 t = pl.read_{form}({str(output)!r})
 t.columns = [str(n) for n in range(t.width)]
-t = t.with_columns(pl.selectors.numeric().cast(pl.Float64).mul(1e7).round().cast(pl.Int64))
+t = t.with_columns(pl.selectors.numeric().cast(pl.Float64).mul(1e7).round().cast(pl.Int128))
 t = t.with_columns(pl.selectors.datetime().dt.epoch("us"))
 print(t.height, t["0"].n_unique(), t.with_row_index().hash_rows().sum())"""
     return Digest(*map(int, subprocess.check_output([python, "-c", script]).split()))

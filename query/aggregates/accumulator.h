@@ -50,6 +50,10 @@ class Accumulator {
   // Adds the state of one sound row.
   virtual void SaveRow(size_t row, ByteBuilder& state) = 0;
 
+  // Of some sound rows of one group, in its order: those whose states could change its result. They
+  // are valid until the next call.
+  virtual RowNumbers Deciding(RowNumbers rows) { return rows; }
+
   // The bytes that it needs in each group's state, which start as zeros. With none, it has no use
   // for the next four, and its stage sorts every row.
   virtual size_t SlotSize() const { return 0; }

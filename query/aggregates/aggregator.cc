@@ -16,6 +16,19 @@ void Aggregator::Merge(const char* summary) {
   rows_ += std::get<1>(head);
 }
 
+void Aggregator::MergeRows(const RecordMaker& maker, RowNumbers rows) {
+  if (Empty()) first_start_.Add(start_.Encode(maker.Batch().RowAt(rows[0])));
+  for (size_t i = 0; const auto& reader : maker.Accumulators()) {
+    for (const size_t row : reader->Deciding(rows)) {
+      state_.Clear();
+      reader->SaveRow(row, state_);
+      accumulators_[i]->Merge(state_.View().data());
+    }
+    ++i;
+  }
+  rows_ += rows.size();
+}
+
 void Aggregator::MoveSummaryTo(ByteBuilder& value) {
   value.AddPlain(std::tuple(first_start_.View(), rows_));
   for (const auto& accumulator : accumulators_) accumulator->SaveMerged(value);

@@ -3,7 +3,7 @@
 
 #include "query/aggregates/function.h"
 #include "query/group_sink.h"
-#include "query/rows/records.h"
+#include "query/rows/record_maker.h"
 
 namespace faro::query {
 
@@ -15,6 +15,8 @@ class Aggregator {
 
   // Summaries come in the order of their first rows.
   void Merge(const char* summary);
+  // The same for some rows that the maker has read, which are the next of the group.
+  void MergeRows(const RecordMaker& maker, RowNumbers rows);
   bool Empty() const { return rows_ == 0; }
 
   // Each leaves it empty. Rows always go to the same writer. A session of 0 is missing.
@@ -30,6 +32,7 @@ class Aggregator {
   std::vector<Evaluation> evaluations_;
   RowStart start_;
   ByteBuilder first_start_;
+  ByteBuilder state_;
   uint64_t rows_ = 0;
 };
 
@@ -44,6 +47,10 @@ class AggregateWriter final : public GroupSink {
         lacks_row_(plan.by.empty() && host.TaskNumber() == 0 && !plan.clock) {}
 
   void Add(const raw::Record& record, uint64_t number) override;
+  bool AddRows(const RecordMaker& maker, RowNumbers rows) override {
+    if (!plan_.clock) aggregator_.MergeRows(maker, rows);
+    return !plan_.clock;
+  }
   void EndGroup() override;
   void Finish() override;
 

@@ -30,15 +30,13 @@ struct Call {
   const CellType& ResultType() const { return result.instruction->type; }
 
   // Has a failure that the function made say where it came from.
-  Value Own(Value value) const {
-    if (value.state == Value::kFailed) [[unlikely]] {
-      value.places = position;
-    }
-    return value;
+  Value Own(const Value& value) const {
+    return {value.low, value.high, value.state == Value::kFailed ? position : value.places,
+            value.state};
   }
 
   // Null or a failure, if any argument is one.
-  const Value* FirstAbsent(size_t row) const {
+  [[gnu::noinline]] const Value* FirstAbsent(size_t row) const {
     const Value* absent = nullptr;
     for (const Register& argument : arguments) {
       if (argument[row].state > (absent != nullptr ? absent->state : Value::kPresent))
@@ -57,6 +55,17 @@ struct Call {
 
 using Kernel = void (*)(Call& call, Selection rows);
 
+// So that the loop which calls it stays small.
+[[gnu::noinline]] inline void RunApart(Kernel kernel, Call& call, Selection rows) {
+  kernel(call, rows);
+}
+
+// Whether both are numbers of one word, with the same places.
+inline bool AreAlikeWords(const Value& a, const Value& b) {
+  return ((a.high ^ a.Word() >> 63) | (b.high ^ b.Word() >> 63) | (a.places ^ b.places) | a.state |
+          b.state) == 0;
+}
+
 // The kernel of `Value f([Call&,] const Value&...)`, which sees only values that are present.
 template <auto kFunction, size_t kArity>
 [[gnu::flatten]] void Strict(Call& call, Selection rows) {
@@ -67,9 +76,27 @@ template <auto kFunction, size_t kArity>
       if ((arguments[kPlaces][row].state | ... | 0) != Value::kPresent) [[unlikely]] {
         result[row] = *call.FirstAbsent(row);
       } else if constexpr (requires { kFunction(call, arguments[kPlaces][row]...); }) {
-        result[row] = call.Own(kFunction(call, arguments[kPlaces][row]...));
+        result[row].Set(call.Own(kFunction(call, arguments[kPlaces][row]...)));
       } else {
-        result[row] = call.Own(kFunction(arguments[kPlaces][row]...));
+        result[row].Set(call.Own(kFunction(arguments[kPlaces][row]...)));
+      }
+    }
+  }(std::make_index_sequence<kArity>());
+}
+
+// The kernel of a function with a fast path. `bool quick(const Value&..., Value& result)` says
+// whether it could give the result, and the rows for which it could not are left to the other
+// kernel.
+template <auto kQuick, size_t kArity, Kernel kOtherwise>
+[[gnu::flatten]] void Quickly(Call& call, Selection rows) {
+  [&]<size_t... kPlaces>(std::index_sequence<kPlaces...>) {
+    const std::array<Register, kArity> arguments{call.arguments[kPlaces]...};
+    const Register results = call.result;
+    for (const uint16_t& row : rows) {
+      if (Value result; kQuick(arguments[kPlaces][row]..., result)) [[likely]] {
+        results.values[row].Set(result);
+      } else {
+        RunApart(kOtherwise, call, {&row, 1});
       }
     }
   }(std::make_index_sequence<kArity>());
@@ -78,7 +105,8 @@ template <auto kFunction, size_t kArity>
 // The kernel of `Value f(Call&, size_t row)`, which deals with nulls and failures itself.
 template <auto kFunction>
 [[gnu::flatten]] void ByRow(Call& call, Selection rows) {
-  for (const size_t row : rows) call.result[row] = kFunction(call, row);
+  const Register result = call.result;
+  for (const size_t row : rows) result[row].Set(kFunction(call, row));
 }
 
 // Likewise, but as with Strict it is called only if all its arguments are present.

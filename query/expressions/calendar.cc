@@ -45,7 +45,8 @@ Value MomentAt(__int128_t nanos) {
   if (nanos > kLatest || nanos < -kLatest) return Value::Failure(kOutOfRange);
   auto seconds = static_cast<int64_t>(nanos / kNanosInSecond);
   if (__int128_t{seconds} * kNanosInSecond > nanos) --seconds;
-  return {.moment = {seconds, static_cast<int64_t>(nanos - __int128_t{seconds} * kNanosInSecond)}};
+  return Value::Of(
+      Moment{seconds, static_cast<int64_t>(nanos - __int128_t{seconds} * kNanosInSecond)});
 }
 
 Value LengthOf(__int128_t months, __int128_t days, __int128_t nanos) {
@@ -54,8 +55,8 @@ Value LengthOf(__int128_t months, __int128_t days, __int128_t nanos) {
   };
   if (!fits(months, INT32_MAX) || !fits(days, INT32_MAX) || !fits(nanos, INT64_MAX))
     return Value::Failure(kOutOfRange);
-  return {.length = {static_cast<int32_t>(months), static_cast<int32_t>(days),
-                     static_cast<int64_t>(nanos)}};
+  return Value::Of(Length{static_cast<int32_t>(months), static_cast<int32_t>(days),
+                          static_cast<int64_t>(nanos)});
 }
 
 Moment Clocks::ToLocal(Moment instant) const {

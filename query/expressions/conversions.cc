@@ -81,7 +81,7 @@ Value CastMoment(Moment moment, CellKind from, CellKind to, const Clocks& clocks
   const int64_t midnight = FloorDivide(moment.seconds, kSecondsInDay) * kSecondsInDay;
   if (to == kDate) moment = {midnight, 0};
   if (to == kTimeOfDay && from != to) moment.seconds -= midnight;
-  return {.moment = moment};
+  return Value::Of(moment);
 }
 
 template <class Word>
@@ -105,22 +105,23 @@ std::optional<Cell> AsBinaryCell(const Value& value, const CellType& type, Arena
     case kDecimal: {
       const Value scaled = Rescaled(value, type.places);
       if (!scaled.IsPresent()) return std::nullopt;
-      return CellOfWord(scaled.words, sizeof scaled.words, arena);
+      return CellOfWord(scaled.Units(), sizeof(__int128_t), arena);
     }
     case kReal:
-      return CellOfWord(value.real, sizeof value.real, arena);
+      return CellOfWord(value.Float(), sizeof(double), arena);
     case kDate:
-      return CellOfWord(FloorDivide(value.moment.seconds, kSecondsInDay), sizeof(int32_t), arena);
+      return CellOfWord(FloorDivide(value.AsMoment().seconds, kSecondsInDay), sizeof(int32_t),
+                        arena);
     case kDuration:
-      return CellOfTicks(NanosOf(value.length), type, arena);
+      return CellOfTicks(NanosOf(value.AsLength()), type, arena);
     case kInterval: {
-      const Length whole = LengthOf(value.length.nanos).length;
-      const std::array parts = {value.length.months, value.length.days + whole.days,
+      const Length whole = LengthOf(value.AsLength().nanos).AsLength();
+      const std::array parts = {value.AsLength().months, value.AsLength().days + whole.days,
                                 static_cast<int32_t>(whole.nanos / 1'000'000)};
       return CellOfWord(parts, sizeof parts, arena);
     }
     default:
-      return CellOfTicks(NanosOf(value.moment), type, arena);
+      return CellOfTicks(NanosOf(value.AsMoment()), type, arena);
   }
 }
 
@@ -131,7 +132,7 @@ bool AddJsonList(const Value& list, const CellType& type, Arena& arena, raw::Byt
   for (const Value& item : list.Items()) {
     const std::optional<Cell> cell = AsCell(item, element, arena);
     if (!cell) return false;
-    if (&item != list.elements.data) json.Add(',');
+    if (&item != list.Items().data()) json.Add(',');
     AddJsonValue(element, *cell, json);
   }
   json.Add(']');
@@ -202,22 +203,22 @@ Value Cast(const Value& value, const CellType& from, const CellType& to, const C
   if (to.kind == kText) return Value::Text(AsText(value, from, arena));
   if (from.kind == kText) return OfText(value.View(), to, clocks, arena);
   if (to.kind == kBool)
-    return Value::Truth(from.kind == kReal ? value.real != 0 : value.Units() != 0);
+    return Value::Truth(from.kind == kReal ? value.Float() != 0 : value.Units() != 0);
   if (to.kind == kReal) return from.kind == kReal ? value : Value::Real(AsReal(value));
   if (IsExact(to.kind))
-    return from.kind == kReal ? RealAsExact(value.real, to) : InExactType(value, to);
-  if (IsMoment(to.kind)) return CastMoment(value.moment, from.kind, to.kind, clocks);
+    return from.kind == kReal ? RealAsExact(value.Float(), to) : InExactType(value, to);
+  if (IsMoment(to.kind)) return CastMoment(value.AsMoment(), from.kind, to.kind, clocks);
   if (to.kind != kList) return value;
-  return MapItems(value.elements.size, arena, [&](size_t i) {
+  return MapItems(value.Items().size(), arena, [&](size_t i) {
     const Value& item = value.Items()[i];
     return item.IsPresent() ? Cast(item, from.children[0], to.children[0], clocks, arena) : item;
   });
 }
 
 std::string_view AsText(const Value& value, const CellType& type, Arena& arena) {
-  if (IsLength(type.kind)) return arena.Keep(LengthAsText(value.length));
+  if (IsLength(type.kind)) return arena.Keep(LengthAsText(value.AsLength()));
   CellType printed = faro::AsText(type);
-  if (IsMoment(type.kind) && value.moment.nanos % 1000 == 0) printed.places = 6;
+  if (IsMoment(type.kind) && value.AsMoment().nanos % 1000 == 0) printed.places = 6;
   return AsCell(value, printed, arena).value_or(Cell::Of(arena.Keep("?"))).View();
 }
 
@@ -248,11 +249,11 @@ int Compare(const Value& a, const Value& b, const CellType& type) {
     return static_cast<int>(first > second) - static_cast<int>(first < second);
   };
   if (IsExact(type.kind) || type.kind == kBool) return CompareExact(a, b);
-  if (type.kind == kReal) return order(a.real, b.real);
-  if (IsMoment(type.kind)) return order(a.moment, b.moment);
-  if (IsLength(type.kind)) return order(NanosOf(a.length), NanosOf(b.length));
+  if (type.kind == kReal) return order(a.Float(), b.Float());
+  if (IsMoment(type.kind)) return order(a.AsMoment(), b.AsMoment());
+  if (IsLength(type.kind)) return order(NanosOf(a.AsLength()), NanosOf(b.AsLength()));
   if (type.kind != kList) return a.View().compare(b.View());
-  for (size_t i = 0; i < std::min(a.elements.size, b.elements.size); ++i) {
+  for (size_t i = 0; i < std::min(a.Items().size(), b.Items().size()); ++i) {
     const Value& first = a.Items()[i];
     const Value& second = b.Items()[i];
     const int found = first.IsPresent() && second.IsPresent()
@@ -260,13 +261,13 @@ int Compare(const Value& a, const Value& b, const CellType& type) {
                           : order(first.state, second.state);
     if (found != 0) return found;
   }
-  return order(a.elements.size, b.elements.size);
+  return order(a.Items().size(), b.Items().size());
 }
 
 Value Kept(const Value& value, const CellType& type, Arena& arena) {
   if (!value.IsPresent() || (type.kind != kText && !IsNested(type.kind))) return value;
   if (type.kind != kList) return Value::Text(arena.Keep(value.View()));
-  return MapItems(value.elements.size, arena,
+  return MapItems(value.Items().size(), arena,
                   [&](size_t i) { return Kept(value.Items()[i], type.children[0], arena); });
 }
 // NOLINTEND(misc-no-recursion)

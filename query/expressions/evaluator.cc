@@ -18,16 +18,17 @@ std::string ZoneFor(const Instruction& instruction, const Program& program) {
 }
 
 Value OfShortSeconds(ShortNumber seconds) {
-  if (seconds.places == 0) return {.moment = {seconds.units, 0}};
+  if (seconds.places == 0) return Value::Of(Moment{seconds.units, 0});
   const int64_t whole = WholeSeconds(seconds);
   const int64_t rest = seconds.units - whole * kPowersOfTen[seconds.places];
-  return {.moment = {whole, seconds.places <= 9 ? rest * kPowersOfTen[9 - seconds.places]
-                                                : rest / kPowersOfTen[seconds.places - 9]}};
+  return Value::Of(Moment{whole, seconds.places <= 9 ? rest * kPowersOfTen[9 - seconds.places]
+                                                     : rest / kPowersOfTen[seconds.places - 9]});
 }
 
 Value CheckedDate(const Value& value, const CellType& type) {
-  const bool has_time = type.kind == CellKind::kDate && value.IsPresent() &&
-                        (value.moment.nanos != 0 || value.moment.seconds % kSecondsInDay != 0);
+  const bool has_time =
+      type.kind == CellKind::kDate && value.IsPresent() &&
+      (value.AsMoment().nanos != 0 || value.AsMoment().seconds % kSecondsInDay != 0);
   return has_time ? Value::Failure(kTimeAmongDates) : value;
 }
 
@@ -92,7 +93,7 @@ void Evaluator::Load(Call& call, Selection rows) {
   if (kind == CellKind::kText && !IsBinary(column)) {
     for (const size_t row : rows) {
       const Cell cell = cells[row * stride];
-      values[row] = cell.IsNull() ? Value::Null() : Value::Text(cell.View());
+      values[row].Set(cell.IsNull() ? Value::Null() : Value::Text(cell.View()));
     }
     return;
   }
@@ -101,23 +102,24 @@ void Evaluator::Load(Call& call, Selection rows) {
     for (const size_t row : rows) {
       double real = NAN;
       if (cells[row * stride].size != 0) std::memcpy(&real, cells[row * stride].data, sizeof real);
-      values[row] = Value::Real(real);
+      values[row].Set(Value::Real(real));
     }
     return;
   }
-  std::array<Cell, raw::kBatchRecords> gathered;
   if (rows.size() != rows_.count) {
-    for (size_t i = 0; i < rows.size(); ++i) gathered[i] = cells[rows[i] * stride];
-    std::tie(cells, stride) = std::pair(gathered.data(), 1);
+    for (size_t i = 0; i < rows.size(); ++i) gathered_[i] = cells[rows[i] * stride];
+    std::tie(cells, stride) = std::pair(gathered_.data(), 1);
   }
-  std::array<ShortNumber, raw::kBatchRecords> numbers;
+  const std::span numbers = std::span(numbers_).first(rows.size());
   const bool has_fast_path = IsNumeric(kind) || IsMoment(kind);
-  if (has_fast_path) ReadShorts(column, cells, stride, std::span(numbers).first(rows.size()));
+  if (has_fast_path) ReadShorts(column, cells, stride, numbers);
   const auto load_each = [&](auto of_short) {
     for (size_t i = 0; i < rows.size(); ++i) {
-      values[rows[i]] = call.Own(has_fast_path && numbers[i].places != kNotShort
-                                     ? of_short(numbers[i])
-                                     : LoadCarefully(load, cells[i * stride]));
+      if (has_fast_path && numbers[i].places != kNotShort) [[likely]] {
+        values[rows[i]].Set(call.Own(of_short(numbers[i])));
+      } else {
+        values[rows[i]] = call.Own(LoadCarefully(load, cells[i * stride]));
+      }
     }
   };
   if (IsExact(kind)) {
@@ -187,9 +189,9 @@ void Evaluator::Raise(const Value& failure, size_t row) {
     const std::string_view cell = rows_[row][failed.column.cell].View();
     if (HasBinaryCells(failed.type.kind)) reader_.Read(failed.column, cell);
     const std::string cited = Cite(failed.column, cell);
-    if (failure.reason == kMisfitCell.data())
+    if (failure.Reason() == kMisfitCell.data())
       throw BadRecord(fmt::format("{} is not {}", cited, Describe(failed.type)));
-    const bool is_time = failure.reason == kTimeAmongDates;
+    const bool is_time = failure.Reason() == kTimeAmongDates;
     throw FatalError(
         fmt::format("{} {}", cited, is_time ? kTimeAmongDates : kOutOfRange),
         "give --types " + ShellQuote(failed.column.name + (is_time ? "=datetime" : "=float")));
@@ -206,9 +208,9 @@ void Evaluator::Raise(const Value& failure, size_t row) {
   if (failed.kind == Instruction::Kind::kLiteral)
     throw BadRecord(fmt::format("{} is not {}", raw::Quote(failed.text), Describe(failed.type)));
   throw BadRecord(
-      fmt::format("{} {}, for {}{}", Legible(failed.text, kLongestShown), failure.reason,
+      fmt::format("{} {}, for {}{}", Legible(failed.text, kLongestShown), failure.Reason(),
                   fmt::join(operands, " and "),
-                  std::string_view(failure.reason) != kOverflow ? ""
+                  std::string_view(failure.Reason()) != kOverflow ? ""
                   : failed.type.kind == CellKind::kInteger
                       ? "; an integer has 64 bits, so cast one to decimal(38) or double"
                       : "; a decimal has 38 digits, so round one, or cast it to double"));

@@ -48,6 +48,8 @@ class Evaluator {
   std::vector<Kernel> kernels_;
   raw::Rows rows_{};
   CellReader reader_;
+  std::array<Cell, raw::kBatchRecords> gathered_;
+  std::array<ShortNumber, raw::kBatchRecords> numbers_;
 };
 
 // The reason of a failure to read a cell, which try_cast and `is null` can pass over.

@@ -18,11 +18,18 @@ enum class Rounding : uint8_t { kHalfAway, kDown, kUp, kTowardZero };
 // With just so many places, from -38. Fewer than none stand for zeros before the point.
 Value Rescaled(const Value& number, int32_t places, Rounding rounding = Rounding::kHalfAway);
 
+// The units of a number of one word at more places, if that is sure to fit 128 bits.
+inline std::optional<__int128_t> QuickUnits(const Value& number, uint32_t places) {
+  if (!number.FitsWord() || places - number.places > ShortNumber::kMostDigits) return std::nullopt;
+  return __int128_t{number.Word()} * kPowersOfTen[places - number.places];
+}
+
 Value AddUnlike(const Value& a, const Value& b);
 inline Value Added(const Value& a, const Value& b) {
-  if (a.places == b.places && a.FitsWord() && b.FitsWord()) [[likely]] {
-    return Value::Exact(__int128_t{a.Word()} + b.Word(), a.places);
-  }
+  const uint32_t places = std::max(a.places, b.places);
+  const auto first = QuickUnits(a, places);
+  const auto second = QuickUnits(b, places);
+  if (first && second) return Value::Exact(*first + *second, places);
   return AddUnlike(a, b);
 }
 
@@ -42,8 +49,11 @@ Value Remainder(const Value& a, const Value& b);
 
 int CompareUnlike(const Value& a, const Value& b);
 inline int CompareExact(const Value& a, const Value& b) {
-  if (a.places != b.places) return CompareUnlike(a, b);
-  return static_cast<int>(a.Units() > b.Units()) - static_cast<int>(a.Units() < b.Units());
+  const uint32_t places = std::max(a.places, b.places);
+  const auto first = a.places == places ? a.Units() : QuickUnits(a, places);
+  const auto second = b.places == places ? b.Units() : QuickUnits(b, places);
+  if (!first || !second) return CompareUnlike(a, b);
+  return static_cast<int>(*first > *second) - static_cast<int>(*first < *second);
 }
 
 // Each gives the nearest.

@@ -24,7 +24,7 @@ Term Terms::Literal(const Syntax& syntax, CellType type) {
 Term Terms::Retyped(const Term& string, CellType type) {
   if (IsLength(type.kind)) {
     const std::optional<Value> length = ParseLength(string.syntax->text);
-    const bool has_months = !length || !length->IsPresent() || length->length.months != 0;
+    const bool has_months = !length || !length->IsPresent() || length->AsLength().months != 0;
     type = expressions::TypeOf(has_months ? CellKind::kInterval : CellKind::kDuration);
   }
   return Literal(*string.syntax, std::move(type));

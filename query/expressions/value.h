@@ -3,6 +3,8 @@
 
 #include <faro/raw/bytes.h>
 
+#include <bit>
+#include <cmath>
 #include <memory_resource>
 #include <span>
 
@@ -35,52 +37,66 @@ struct Length {
 
 // A failure is a value, which spreads as null does, and is an error only if it reaches the result.
 // So all branches of a CASE can be evaluated for a whole batch.
+// It has no union, which compilers would keep in memory.
 struct Value {
-  enum State : uint8_t { kPresent = 0, kNull = 1, kFailed = 2 };
+  enum State : uint32_t { kPresent = 0, kNull = 1, kFailed = 2 };
 
-  struct Words {
-    uint64_t low;
-    int64_t high;
-  };
-  struct Elements {
-    const Value* data;
-    size_t size;
-  };
-
-  static Value Null() { return {.words = {}, .state = kNull}; }
+  static Value Null() { return {.state = kNull}; }
   // The reason follows the text of the operation, as in "a * b is out of range".
-  static Value Failure(const char* why) { return {.reason = why, .state = kFailed}; }
+  static Value Failure(const char* reason) {
+    return {.low = std::bit_cast<uint64_t>(reason), .state = kFailed};
+  }
+  // An integer or a decimal is units / 10^places.
   static Value Exact(__int128_t units, uint32_t decimal_places = 0) {
-    return {.words = {static_cast<uint64_t>(units), static_cast<int64_t>(units >> 64)},
-            .places = decimal_places};
+    return {static_cast<uint64_t>(units), static_cast<int64_t>(units >> 64), decimal_places};
   }
   static Value Truth(bool holds) { return Exact(holds ? 1 : 0); }
   // As everywhere in Faro, NaN is a missing value.
   static Value Real(double number) {
-    return {.real = number, .state = number == number ? kPresent : kNull};
+    return {.low = std::bit_cast<uint64_t>(number), .state = std::isnan(number) ? kNull : kPresent};
   }
-  static Value Text(std::string_view padded) { return {.text = raw::Text::Of(padded)}; }
+  // Also a struct or a map, as JSON.
+  static Value Text(std::string_view padded) {
+    return {std::bit_cast<uint64_t>(padded.data()), std::ssize(padded)};
+  }
   static Value List(std::span<const Value> items) {
-    return {.elements = {items.data(), items.size()}};
+    return {std::bit_cast<uint64_t>(items.data()), std::ssize(items)};
+  }
+  static Value Of(Moment moment) { return {static_cast<uint64_t>(moment.seconds), moment.nanos}; }
+  static Value Of(Length length) {
+    return {std::bit_cast<uint64_t>(std::array{length.months, length.days}), length.nanos};
   }
 
   bool IsPresent() const { return state == kPresent; }
-  bool IsTrue() const { return state == kPresent && words.low != 0; }
-  __int128_t Units() const { return __int128_t{words.high} << 64 | words.low; }
-  bool FitsWord() const { return words.high == Word() >> 63; }
-  int64_t Word() const { return static_cast<int64_t>(words.low); }
-  std::string_view View() const { return text.View(); }
-  std::span<const Value> Items() const { return {elements.data, elements.size}; }
+  bool IsTrue() const {
+    return (static_cast<int>(state == kPresent) & static_cast<int>(low != 0)) != 0;
+  }
+  const char* Reason() const { return std::bit_cast<const char*>(low); }
+  __int128_t Units() const { return __int128_t{high} << 64 | low; }
+  bool FitsWord() const { return high == Word() >> 63; }
+  int64_t Word() const { return static_cast<int64_t>(low); }
+  double Float() const { return std::bit_cast<double>(low); }
+  std::string_view View() const {
+    return {std::bit_cast<const char*>(low), static_cast<size_t>(high)};
+  }
+  std::span<const Value> Items() const {
+    return {std::bit_cast<const Value*>(low), static_cast<size_t>(high)};
+  }
+  Moment AsMoment() const { return {Word(), high}; }
+  Length AsLength() const {
+    return {static_cast<int32_t>(low), static_cast<int32_t>(low >> 32), high};
+  }
 
-  union {
-    Words words;  // Of a boolean, an integer or a decimal, which is units / 10^places.
-    double real;
-    Moment moment;
-    Length length;
-    raw::Text text;  // Also a struct or a map, as JSON.
-    Elements elements;
-    const char* reason;
-  };
+  // Field by field. A wider copy of what has just been written would wait for those writes.
+  void Set(const Value& other) {
+    low = other.low;
+    high = other.high;
+    places = other.places;
+    state = other.state;
+  }
+
+  uint64_t low = 0;
+  int64_t high = 0;
   uint32_t places = 0;  // For a failure, the number of the instruction that failed.
   State state = kPresent;
 };

@@ -125,7 +125,7 @@ struct Apply {
 
 // Expressions over each row. The numbers are those of instructions.
 struct Calculation {
-  // They act in turn. A row for which one fails is bad.
+  // A row for which one fails is bad, unless a filter has left it out.
   struct Action {
     uint32_t result;
     bool filters = false;

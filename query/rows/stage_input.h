@@ -27,7 +27,11 @@ class StageInput final : public RowSink {
         for (size_t row = 0; row < given.count; ++row)
           picked_[row * width + i] = given[row][source];
       }
-      rows = {given.texts, picked_.data(), given.count, width};
+      codes_.resize(width);
+      for (size_t i = 0; i < width && given.codes != nullptr; ++i)
+        codes_[i] = given.codes[input_[i].request.index];
+      rows = {given.texts, picked_.data(), given.count, width,
+              given.codes != nullptr ? codes_.data() : nullptr};
     }
     if (!deriver_.IsIdle()) rows = Derived(rows);
     if (rows.count != 0) stage_.Add(rows);
@@ -56,6 +60,7 @@ class StageInput final : public RowSink {
   bool is_in_place_ = true;
   std::array<raw::Record, raw::kBatchRecords> texts_{};
   std::vector<Cell> picked_;
+  std::vector<raw::Codes> codes_;
   std::vector<Cell> derived_;
 };
 

@@ -10,6 +10,7 @@ class First final : public Pick {
   using Pick::Pick;
 
   void SaveRow(size_t row, ByteBuilder& state) override { AddState("", CellAt(row), state); }
+  RowNumbers Deciding(RowNumbers rows) override { return rows.first(1); }
   size_t SlotSize() const override { return sizeof(KeptRow); }
 
   [[gnu::flatten]] void Update(const GroupedRows& rows) override {
@@ -38,6 +39,7 @@ class Last final : public Pick {
   void SaveRow(size_t row, ByteBuilder& state) override {
     AddOrdered(Batch().SortKeys()[row], CellAt(row), state);
   }
+  RowNumbers Deciding(RowNumbers rows) override { return rows.last(1); }
   size_t SlotSize() const override { return sizeof(KeptRow); }
 
   [[gnu::flatten]] void Update(const GroupedRows& grouped) override {

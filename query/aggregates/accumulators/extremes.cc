@@ -1,5 +1,7 @@
 // The accumulators "min" and "max". A state's key is the value's sort key and then its cell, which
 // chooses between 7 and 7.0 the same way however rows are combined. It is empty for no value.
+#include <cmath>
+
 #include "query/aggregates/accumulators/pick.h"
 #include "query/rows/spilling_deque.h"
 
@@ -22,6 +24,19 @@ class Extreme : public Pick {
     if (!cell.IsNull()) bytes_.Add(key);
     bytes_.Add(cell.View());
     AddState(bytes_.View(), cell, state);
+  }
+
+  RowNumbers Deciding(RowNumbers rows) override {
+    const double sign = is_min_ ? -1 : 1;
+    double best = -HUGE_VAL;
+    for (const size_t row : rows) best = std::max(best, sign * sizes_[row]);
+    const double least = best - std::abs(best) * RowBatch::kErrorOfSizes;
+    size_t count = 0;
+    for (const uint16_t row : rows) {
+      deciding_[count] = row;
+      count += static_cast<size_t>(!(sign * sizes_[row] < least));
+    }
+    return {deciding_.data(), count};
   }
 
   size_t SlotSize() const override { return sizeof(Slot); }
@@ -84,6 +99,7 @@ class Extreme : public Pick {
 
   bool is_min_;
   const double* sizes_ = nullptr;
+  std::array<uint16_t, raw::kBatchRecords> deciding_{};
   ByteBuilder bytes_;
 };
 

@@ -42,26 +42,54 @@ Value OfIntegers(const Value& a, const Value& b) {
   return InWord(kOperation(a, b));
 }
 
-template <auto kOperation>
+bool QuickSum(const Value& a, const Value& b, Value& result) {
+  int64_t sum = 0;
+  const bool overflows = __builtin_add_overflow(a.Word(), b.Word(), &sum);
+  result = Value::Exact(sum, a.places);
+  return !overflows && AreAlikeWords(a, b);
+}
+
+bool QuickDifference(const Value& a, const Value& b, Value& result) {
+  int64_t difference = 0;
+  const bool overflows = __builtin_sub_overflow(a.Word(), b.Word(), &difference);
+  result = Value::Exact(difference, a.places);
+  return !overflows && AreAlikeWords(a, b);
+}
+
+bool QuickProduct(const Value& a, const Value& b, Value& result) {
+  int64_t product = 0;
+  const bool overflows = __builtin_mul_overflow(a.Word(), b.Word(), &product);
+  result = Value::Exact(product, a.places + b.places);
+  return !overflows && (a.state | b.state) == Value::kPresent && a.FitsWord() && b.FitsWord() &&
+         result.places <= kMostDigits;
+}
+
+bool NeverQuick(const Value& /*a*/, const Value& /*b*/, Value& /*result*/) { return false; }
+
+template <auto kOperation, auto kQuick = NeverQuick>
 std::array<Overload, 2> ExactOverloads(std::string_view names, ResultRule rule) {
-  return {{{names, {Takes::kWhole, Takes::kWhole}, rule, Strict<OfIntegers<kOperation>, 2>},
-           {names, {Takes::kExact, Takes::kExact}, rule, Strict<kOperation, 2>}}};
+  return {
+      {{names,
+        {Takes::kWhole, Takes::kWhole},
+        rule,
+        Quickly<kQuick, 2, Strict<OfIntegers<kOperation>, 2>>},
+       {names, {Takes::kExact, Takes::kExact}, rule, Quickly<kQuick, 2, Strict<kOperation, 2>>}}};
 }
 
 template <class Operation>
 Value OfReals(const Value& a, const Value& b) {
-  return Value::Real(Operation()(a.real, b.real));
+  return Value::Real(Operation()(a.Float(), b.Float()));
 }
 
 Value QuotientOfReals(const Value& a, const Value& b) {
-  return b.real == 0 ? Value::Null() : Value::Real(std::trunc(a.real / b.real));
+  return b.Float() == 0 ? Value::Null() : Value::Real(std::trunc(a.Float() / b.Float()));
 }
 
 Value RemainderOfReals(const Value& a, const Value& b) {
-  return Value::Real(std::fmod(a.real, b.real));
+  return Value::Real(std::fmod(a.Float(), b.Float()));
 }
 Value NegatedInteger(const Value& number) { return InWord(Negated(number)); }
-Value NegatedReal(const Value& number) { return Value::Real(-number.real); }
+Value NegatedReal(const Value& number) { return Value::Real(-number.Float()); }
 Value Itself(const Value& number) { return number; }
 
 Value SizeOfExact(Call& call, const Value& number) {
@@ -74,11 +102,11 @@ Value SizeOfExact(Call& call, const Value& number) {
 std::vector<Overload> ArithmeticBuiltins() {
   using enum Takes;
   std::vector<Overload> all;
-  for (const auto& pair :
-       {ExactOverloads<Added>("+", TypeOfSum), ExactOverloads<Subtracted>("-", TypeOfSum),
-        ExactOverloads<Multiplied>("*", TypeOfProduct),
-        ExactOverloads<Quotient>("//", TypeOfQuotient),
-        ExactOverloads<Remainder>("%,mod", TypeOfSum)})
+  for (const auto& pair : {ExactOverloads<Added, QuickSum>("+", TypeOfSum),
+                           ExactOverloads<Subtracted, QuickDifference>("-", TypeOfSum),
+                           ExactOverloads<Multiplied, QuickProduct>("*", TypeOfProduct),
+                           ExactOverloads<Quotient>("//", TypeOfQuotient),
+                           ExactOverloads<Remainder>("%,mod", TypeOfSum)})
     all.insert(all.end(), pair.begin(), pair.end());
   constexpr ResultRule kGivesReal = Always<CellKind::kReal>;
   all.insert(all.end(), {{"+", {kReal, kReal}, kGivesReal, Strict<OfReals<std::plus<>>, 2>},

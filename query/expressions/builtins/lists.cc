@@ -62,7 +62,7 @@ Value LengthOfList(const Value& list) { return Value::Exact(std::ssize(list.Item
 
 Value ElementAt(const Value& list, const Value& place) {
   const auto index = static_cast<size_t>(IndexOf(place, std::ssize(list.Items())));
-  return index < list.elements.size ? list.Items()[index] : Value::Null();
+  return index < list.Items().size() ? list.Items()[index] : Value::Null();
 }
 
 Value SliceOfList(const Value& list, const Value& first, const Value& last) {
@@ -82,7 +82,7 @@ Value CharacterAt(const Value& text, const Value& place) { return SliceOfText(te
 Value PlaceInList(Call& call, const Value& list, const Value& sought) {
   for (const Value& item : list.Items()) {
     if (item.IsPresent() && Compare(item, sought, call.TypeOfArgument(1)) == 0)
-      return Value::Exact(&item - list.elements.data + 1);
+      return Value::Exact(&item - list.Items().data() + 1);
   }
   return Value::Null();
 }
@@ -110,7 +110,7 @@ Value Appended(Call& call, size_t row) {
 
 // Nulls go last.
 Value Sorted(Call& call, const Value& list) {
-  const std::span<Value> items = call.arena->Values(list.elements.size);
+  const std::span<Value> items = call.arena->Values(list.Items().size());
   std::ranges::copy(list.Items(), items.begin());
   std::ranges::stable_sort(items, [&](const Value& a, const Value& b) {
     return a.IsPresent() &&
@@ -148,7 +148,7 @@ Value Total(Call& call, const Value& list) {
   for (const Value& item : list.Items()) {
     if (!item.IsPresent() || total.state == Value::kFailed) continue;
     total = !total.IsPresent()        ? item
-            : kind == CellKind::kReal ? Value::Real(total.real + item.real)
+            : kind == CellKind::kReal ? Value::Real(total.Float() + item.Float())
                                       : Added(total, item);
   }
   return kind == CellKind::kInteger && total.IsPresent() && !total.FitsWord()
@@ -174,7 +174,7 @@ Value JoinedElements(Call& call, const Value& list, const Value& separator) {
     if (!std::exchange(is_first, false)) text += separator.View();
     text += AsText(item, call.TypeOfArgument(0).children[0], *call.arena);
   }
-  return is_first && list.elements.size != 0 ? Value::Null() : Value::Text(call.arena->Keep(text));
+  return is_first && list.Items().size() != 0 ? Value::Null() : Value::Text(call.arena->Keep(text));
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ int OrderOfExacts(const Call& /*call*/, const Value& a, const Value& b) {
   return CompareExact(a, b);
 }
 int OrderOfReals(const Call& /*call*/, const Value& a, const Value& b) {
-  return static_cast<int>(a.real > b.real) - static_cast<int>(a.real < b.real);
+  return static_cast<int>(a.Float() > b.Float()) - static_cast<int>(a.Float() < b.Float());
 }
 int OrderOfAny(const Call& call, const Value& a, const Value& b) {
   const CellType& type = call.TypeOfArgument(0);
@@ -30,6 +30,20 @@ Value Compared(Call& call, const Value& a, const Value& b) {
   return Value::Truth(Accepts()(kOrder(call, a, b), 0));
 }
 
+template <class Accepts>
+bool QuickComparison(const Value& a, const Value& b, Value& result) {
+  result = Value::Truth(Accepts()(a.Word(), b.Word()));
+  return AreAlikeWords(a, b);
+}
+
+// With no branch on the text, if it is short.
+bool AreSameText(std::string_view a, std::string_view b) {
+  if (b.size() > sizeof(uint64_t)) return a == b;
+  return (static_cast<int>(a.size() == b.size()) &
+          static_cast<int>(raw::Prefix(a.data(), b.size()) == raw::Prefix(b.data(), b.size()))) !=
+         0;
+}
+
 // Numbers have kernels of their own, for speed.
 template <class Accepts>
 void AddComparison(std::string_view name, std::vector<Overload>& all) {
@@ -37,7 +51,10 @@ void AddComparison(std::string_view name, std::vector<Overload>& all) {
   constexpr ResultRule kRule = Always<CellKind::kBool>;
   all.insert(all.end(),
              {{name, {kSameReal, kSameReal}, kRule, Strict<Compared<OrderOfReals, Accepts>, 2>},
-              {name, {kSameExact, kSameExact}, kRule, Strict<Compared<OrderOfExacts, Accepts>, 2>},
+              {name,
+               {kSameExact, kSameExact},
+               kRule,
+               Quickly<QuickComparison<Accepts>, 2, Strict<Compared<OrderOfExacts, Accepts>, 2>>},
               {name, {kSame, kSame}, kRule, Strict<Compared<OrderOfAny, Accepts>, 2>}});
 }
 
@@ -96,6 +113,29 @@ Value IsIn(Call& call, size_t row) {
   return result;
 }
 
+// The usual IN, of a few words.
+void IsAmongTexts(Call& call, Selection rows) {
+  constexpr size_t kMostTried = 8;
+  const std::span choices = std::span(call.arguments).subspan(1);
+  const auto is_word = [](const Register& choice) {
+    return choice.instruction->is_constant && choice[0].IsPresent();
+  };
+  if (call.TypeOfArgument(0).kind != CellKind::kText || choices.size() > kMostTried ||
+      !std::ranges::all_of(choices, is_word))
+    return ByRow<IsIn>(call, rows);
+  const Register values = call.arguments[0];
+  const Register results = call.result;
+  for (const size_t row : rows)
+    results[row].Set(values[row].IsPresent() ? Value::Truth(false) : values[row]);
+  for (const Register& choice : choices) {
+    const std::string_view word = choice[0].View();
+    for (const size_t row : rows) {
+      if (values[row].IsPresent())
+        results[row].low |= static_cast<uint64_t>(AreSameText(values[row].View(), word));
+    }
+  }
+}
+
 Value Case(Call& call, size_t row) {
   for (size_t i = 0; i + 1 < call.arguments.size(); i += 2) {
     const Value& condition = call.arguments[i][row];
@@ -113,16 +153,23 @@ Value Coalesce(Call& call, size_t row) {
 }
 
 // It passes over nulls.
-template <auto kOrder, int kSign>
+template <int kSign>
 Value Utmost(Call& call, size_t row) {
   const Value* best = &call.arguments[0][row];
   for (const Register& argument : std::span(call.arguments).subspan(1)) {
     const Value& value = argument[row];
     if (best->state == Value::kFailed || value.state == Value::kNull) continue;
-    if (!best->IsPresent() || !value.IsPresent() || kSign * kOrder(call, value, *best) > 0)
+    if (!best->IsPresent() || !value.IsPresent() || kSign * OrderOfAny(call, value, *best) > 0)
       best = &value;
   }
   return *best;
+}
+
+template <int kSign>
+bool QuickUtmost(const Value& a, const Value& b, Value& result) {
+  result = Value::Exact(kSign > 0 ? std::max(a.Word(), b.Word()) : std::min(a.Word(), b.Word()),
+                        a.places);
+  return AreAlikeWords(a, b);
 }
 
 Value Casted(Call& call, const Value& value) {
@@ -138,7 +185,7 @@ Value TriedCast(Call& call, size_t row) {
     const Value result = Casted(call, value);
     return result.IsPresent() ? result : Value::Null();
   }
-  const bool is_misfit = value.state == Value::kFailed && value.reason == kMisfitCell.data() &&
+  const bool is_misfit = value.state == Value::kFailed && value.Reason() == kMisfitCell.data() &&
                          call.arguments[0].instruction->kind == Instruction::Kind::kColumn;
   return is_misfit ? Value::Null() : value;
 }
@@ -148,23 +195,28 @@ Value TriedCast(Call& call, size_t row) {
 std::vector<Overload> LogicBuiltins() {
   using enum Takes;
   constexpr ResultRule kGivesBool = Always<CellKind::kBool>;
-  std::vector<Overload> all = {
-      {"and", {kBool, kBool}, kGivesBool, ByRow<AndOr<false>>},
-      {"or", {kBool, kBool}, kGivesBool, ByRow<AndOr<true>>},
-      {"not", {kBool}, kGivesBool, Strict<Not, 1>},
-      {"is null", {kPresence}, kGivesBool, ByRow<IsNull>},
-      {"is distinct from", {kSame, kSame}, kGivesBool, ByRow<IsDistinct>},
-      {"in", {kSame}, kGivesBool, ByRow<IsIn>, 0, true},
-      {"case", {kBool, kSame, kSame}, TypeOfCase, ByRow<Case>, 0, true},
-      {"coalesce", {kSame}, TypeOfAll, ByRow<Coalesce>, 0, true},
-      {"ifnull", {kSame, kSame}, TypeOfAll, ByRow<Coalesce>},
-      {"greatest", {kSameExact}, TypeOfAll, ByRow<Utmost<OrderOfExacts, 1>>, 0, true},
-      {"greatest", {kSame}, TypeOfAll, ByRow<Utmost<OrderOfAny, 1>>, 0, true},
-      {"least", {kSameExact}, TypeOfAll, ByRow<Utmost<OrderOfExacts, -1>>, 0, true},
-      {"least", {kSame}, TypeOfAll, ByRow<Utmost<OrderOfAny, -1>>, 0, true},
-      // The compiler gives these two their types.
-      {"cast", {kAny}, nullptr, Strict<Casted, 1>},
-      {"try_cast", {kAny}, nullptr, ByRow<TriedCast>}};
+  std::vector<Overload> all = {{"and", {kBool, kBool}, kGivesBool, ByRow<AndOr<false>>},
+                               {"or", {kBool, kBool}, kGivesBool, ByRow<AndOr<true>>},
+                               {"not", {kBool}, kGivesBool, Strict<Not, 1>},
+                               {"is null", {kPresence}, kGivesBool, ByRow<IsNull>},
+                               {"is distinct from", {kSame, kSame}, kGivesBool, ByRow<IsDistinct>},
+                               {"in", {kSame}, kGivesBool, IsAmongTexts, 0, true},
+                               {"case", {kBool, kSame, kSame}, TypeOfCase, ByRow<Case>, 0, true},
+                               {"coalesce", {kSame}, TypeOfAll, ByRow<Coalesce>, 0, true},
+                               {"ifnull", {kSame, kSame}, TypeOfAll, ByRow<Coalesce>},
+                               {"greatest",
+                                {kSameExact, kSameExact},
+                                TypeOfAll,
+                                Quickly<QuickUtmost<1>, 2, ByRow<Utmost<1>>>},
+                               {"greatest", {kSame}, TypeOfAll, ByRow<Utmost<1>>, 0, true},
+                               {"least",
+                                {kSameExact, kSameExact},
+                                TypeOfAll,
+                                Quickly<QuickUtmost<-1>, 2, ByRow<Utmost<-1>>>},
+                               {"least", {kSame}, TypeOfAll, ByRow<Utmost<-1>>, 0, true},
+                               // The compiler gives these two their types.
+                               {"cast", {kAny}, nullptr, Strict<Casted, 1>},
+                               {"try_cast", {kAny}, nullptr, ByRow<TriedCast>}};
   AddComparison<std::equal_to<>>("=", all);
   AddComparison<std::not_equal_to<>>("!=", all);
   AddComparison<std::less<>>("<", all);

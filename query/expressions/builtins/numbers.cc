@@ -37,7 +37,7 @@ Value RoundedExact(Call& call, size_t row) {
 
 template <Rounding kRounding>
 Value RoundedReal(Call& call, size_t row) {
-  const double real = call.arguments[0][row].real;
+  const double real = call.arguments[0][row].Float();
   const int32_t places = PlacesAsked(call, row, 400);
   const double scale = std::pow(10.0, std::abs(places));
   const double scaled = places < 0 ? real / scale : real * scale;
@@ -69,25 +69,28 @@ Value IfDefined(double result) {
 
 template <double (*kFunction)(double)>
 Value OfReal(const Value& number) {
-  return IfDefined(kFunction(number.real));
+  return IfDefined(kFunction(number.Float()));
 }
 
 template <double (*kFunction)(double)>
 Value Logarithm(const Value& number) {
-  return number.real == 0 ? Value::Failure(kUndefined) : OfReal<kFunction>(number);
+  return number.Float() == 0 ? Value::Failure(kUndefined) : OfReal<kFunction>(number);
 }
 
 Value LogarithmToBase(const Value& base, const Value& number) {
-  if (base.real == 0 || base.real == 1 || number.real == 0) return Value::Failure(kUndefined);
-  return IfDefined(std::log10(number.real) / std::log10(base.real));
+  if (base.Float() == 0 || base.Float() == 1 || number.Float() == 0)
+    return Value::Failure(kUndefined);
+  return IfDefined(std::log10(number.Float()) / std::log10(base.Float()));
 }
 
 Value Power(const Value& base, const Value& exponent) {
-  return Value::Real(std::pow(base.real, exponent.real));
+  return Value::Real(std::pow(base.Float(), exponent.Float()));
 }
-Value Angle(const Value& y, const Value& x) { return Value::Real(std::atan2(y.real, x.real)); }
+Value Angle(const Value& y, const Value& x) {
+  return Value::Real(std::atan2(y.Float(), x.Float()));
+}
 Value Sign(const Value& number) {
-  return Value::Exact(number.real > 0 ? 1 : number.real < 0 ? -1 : 0);
+  return Value::Exact(number.Float() > 0 ? 1 : number.Float() < 0 ? -1 : 0);
 }
 Value Pi() { return Value::Real(std::numbers::pi); }
 double Radians(double degrees) { return degrees * (std::numbers::pi / 180); }
@@ -95,7 +98,7 @@ double Degrees(double radians) { return radians * (180 / std::numbers::pi); }
 
 template <bool kIsFinite>
 Value HasFiniteness(const Value& number) {
-  return Value::Truth(std::isfinite(number.real) == kIsFinite);
+  return Value::Truth(std::isfinite(number.Float()) == kIsFinite);
 }
 
 template <auto kFunction>

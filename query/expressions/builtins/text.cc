@@ -72,7 +72,7 @@ Value Replaced(Call& call, const Value& text, const Value& sought, const Value& 
   if (sought.View().empty()) return text;
   size_t pieces = 0;
   ForEachPiece(text.View(), sought.View(), [&](std::string_view /*piece*/) { ++pieces; });
-  TextWriter out(call, text.text.size + (pieces - 1) * replacement.text.size);
+  TextWriter out(call, text.View().size() + (pieces - 1) * replacement.View().size());
   ForEachPiece(text.View(), sought.View(), [&](std::string_view piece) {
     out.Add(piece);
     if (--pieces != 0) out.Add(replacement.View());
@@ -81,7 +81,7 @@ Value Replaced(Call& call, const Value& text, const Value& sought, const Value& 
 }
 
 Value Joined(Call& call, const Value& a, const Value& b) {
-  TextWriter out(call, a.text.size + b.text.size);
+  TextWriter out(call, a.View().size() + b.View().size());
   out.Add(a.View());
   out.Add(b.View());
   return out.Done();
@@ -97,7 +97,7 @@ Value Concatenated(Call& call, size_t row) {
   const std::span parts = std::span(call.arguments).subspan(kHasSeparator ? 1 : 0);
   size_t size = 0;
   for (const Register& part : parts)
-    size += part[row].IsPresent() ? part[row].text.size + separator.size() : 0;
+    size += part[row].IsPresent() ? part[row].View().size() + separator.size() : 0;
   TextWriter out(call, size);
   for (bool is_first = true; const Register& part : parts) {
     if (!part[row].IsPresent()) continue;
@@ -143,8 +143,8 @@ Value Padded(Call& call, const Value& text, const Value& width, const Value& pad
   const int64_t period = CountCharacters(padding.View());
   if (period == 0) return Value::Failure("has nothing to pad with");
   if (lacking > INT32_MAX) throw Arena::Full();
-  TextWriter out(call,
-                 text.text.size + static_cast<size_t>(lacking / period + 1) * padding.text.size);
+  TextWriter out(
+      call, text.View().size() + static_cast<size_t>(lacking / period + 1) * padding.View().size());
   if (!kAtLeft) out.Add(text.View());
   for (int64_t left = lacking; left > 0; left -= period)
     out.Add(Characters(padding.View(), 0, left));
@@ -154,17 +154,17 @@ Value Padded(Call& call, const Value& text, const Value& width, const Value& pad
 
 Value Repeated(Call& call, const Value& text, const Value& times) {
   const auto count = static_cast<size_t>(
-      text.text.size == 0 ? 0 : std::clamp<int64_t>(CountIn(times), 0, INT32_MAX));
-  TextWriter out(call, count * text.text.size);
+      text.View().size() == 0 ? 0 : std::clamp<int64_t>(CountIn(times), 0, INT32_MAX));
+  TextWriter out(call, count * text.View().size());
   for (size_t i = 0; i < count; ++i) out.Add(text.View());
   return out.Done();
 }
 
 Value Reversed(Call& call, const Value& text) {
-  char* at = call.arena->Room(text.text.size) + text.text.size;
+  char* at = call.arena->Room(text.View().size()) + text.View().size();
   ForEachPiece(text.View(), "",
                [&](std::string_view character) { raw::Copy(at -= character.size(), character); });
-  return Value::Text({at, text.text.size});
+  return Value::Text({at, text.View().size()});
 }
 
 }  // namespace

@@ -36,8 +36,8 @@ Length Opposite(Length length) { return {-length.months, -length.days, -length.n
 
 template <int kSign>
 Value Moved(Call& call, const Value& time, const Value& length) {
-  const Value moved =
-      call.clocks.Shifted(time.moment, kSign > 0 ? length.length : Opposite(length.length));
+  const Value moved = call.clocks.Shifted(
+      time.AsMoment(), kSign > 0 ? length.AsLength() : Opposite(length.AsLength()));
   if (call.ResultType().kind != CellKind::kTimeOfDay || !moved.IsPresent()) return moved;
   return Cast(moved, TypeOf(CellKind::kTime), call.ResultType(), call.clocks, *call.arena);
 }
@@ -48,32 +48,33 @@ Value MovedBy(Call& call, const Value& length, const Value& time) {
 
 template <int kSign>
 Value DaysLater(const Value& date, const Value& days) {
-  return MomentAt(NanosOf(date.moment) + __int128_t{kSign} * CountIn(days) * kNanosInDay);
+  return MomentAt(NanosOf(date.AsMoment()) + __int128_t{kSign} * CountIn(days) * kNanosInDay);
 }
 
 Value DaysBetween(const Value& a, const Value& b) {
-  return Value::Exact((a.moment.seconds - b.moment.seconds) / kSecondsInDay);
+  return Value::Exact((a.AsMoment().seconds - b.AsMoment().seconds) / kSecondsInDay);
 }
 
 Value TimeBetween(const Value& a, const Value& b) {
-  return LengthOf(NanosOf(a.moment) - NanosOf(b.moment));
+  return LengthOf(NanosOf(a.AsMoment()) - NanosOf(b.AsMoment()));
 }
 
 template <int kSign>
 Value SumOfLengths(const Value& a, const Value& b) {
-  const Length other = kSign > 0 ? b.length : Opposite(b.length);
-  return LengthOf(int64_t{a.length.months} + other.months, int64_t{a.length.days} + other.days,
-                  __int128_t{a.length.nanos} + other.nanos);
+  const Length other = kSign > 0 ? b.AsLength() : Opposite(b.AsLength());
+  return LengthOf(int64_t{a.AsLength().months} + other.months,
+                  int64_t{a.AsLength().days} + other.days,
+                  __int128_t{a.AsLength().nanos} + other.nanos);
 }
 
-Value OppositeLength(const Value& length) { return {.length = Opposite(length.length)}; }
+Value OppositeLength(const Value& length) { return Value::Of(Opposite(length.AsLength())); }
 
 // What is left of a month goes to the days, and of a day to the time, to the microsecond.
 Value ScaledLength(const Value& length, const Value& factor) {
-  const long double months = length.length.months * static_cast<long double>(factor.real);
-  const long double days = length.length.days * static_cast<long double>(factor.real) +
+  const long double months = length.AsLength().months * static_cast<long double>(factor.Float());
+  const long double days = length.AsLength().days * static_cast<long double>(factor.Float()) +
                            30 * (months - std::trunc(months));
-  const long double nanos = length.length.nanos * static_cast<long double>(factor.real) +
+  const long double nanos = length.AsLength().nanos * static_cast<long double>(factor.Float()) +
                             kNanosInDay * (days - std::trunc(days));
   if (!(std::abs(months) + std::abs(days) + std::abs(nanos) < 1e30L))
     return Value::Failure(kOutOfRange);
@@ -86,11 +87,11 @@ Value ScalingLength(const Value& factor, const Value& length) {
 }
 
 Value DividedLength(const Value& length, const Value& divisor) {
-  if (divisor.real == 0) return Value::Null();
-  if (divisor.real != std::trunc(divisor.real) || std::abs(divisor.real) > 1e18)
-    return ScaledLength(length, Value::Real(1 / divisor.real));
-  const auto by = static_cast<int64_t>(divisor.real);
-  const auto [months, days, nanos] = length.length;
+  if (divisor.Float() == 0) return Value::Null();
+  if (divisor.Float() != std::trunc(divisor.Float()) || std::abs(divisor.Float()) > 1e18)
+    return ScaledLength(length, Value::Real(1 / divisor.Float()));
+  const auto by = static_cast<int64_t>(divisor.Float());
+  const auto [months, days, nanos] = length.AsLength();
   const int64_t all_days = days + months % by * 30;
   return LengthOf(months / by, all_days / by,
                   (nanos + __int128_t{all_days % by} * kNanosInDay) / by / 1000 * 1000);
@@ -98,7 +99,7 @@ Value DividedLength(const Value& length, const Value& divisor) {
 
 template <int32_t kMonths, int32_t kDays, int64_t kSeconds>
 Value OfUnits(const Value& count) {
-  return ScaledLength({.length = {kMonths, kDays, kSeconds * kNanosInSecond}}, count);
+  return ScaledLength(Value::Of(Length{kMonths, kDays, kSeconds * kNanosInSecond}), count);
 }
 
 int64_t IsoWeekday(cctz::civil_second time) {
@@ -123,7 +124,7 @@ int64_t Second(cctz::civil_second time) { return time.second(); }
 
 template <auto kPart>
 Value PartOf(Call& call, const Value& time) {
-  return Value::Exact(kPart(call.clocks.CivilOf(time.moment)));
+  return Value::Exact(kPart(call.clocks.CivilOf(time.AsMoment())));
 }
 
 // A name that starts with "part" is for date_part.
@@ -133,19 +134,19 @@ Overload Part(std::string_view names) {
 }
 
 Value SecondsSinceEpoch(const Value& time) {
-  return Value::Real(AsReal(Value::Exact(NanosOf(time.moment), 9)));
+  return Value::Real(AsReal(Value::Exact(NanosOf(time.AsMoment()), 9)));
 }
 
 // As in DuckDB, a year is 365.25 days here.
 Value SecondsOfLength(const Value& length) {
-  const __int128_t of_years = __int128_t{length.length.months / 12} * (21 * kNanosInDay / 4);
-  return Value::Real(AsReal(Value::Exact(NanosOf(length.length) + of_years, 9)));
+  const __int128_t of_years = __int128_t{length.AsLength().months / 12} * (21 * kNanosInDay / 4);
+  return Value::Real(AsReal(Value::Exact(NanosOf(length.AsLength()) + of_years, 9)));
 }
 
 template <int32_t kPlaces>
 Value TicksSinceEpoch(const Value& time) {
   return Value::Exact(
-      Rescaled(Value::Exact(NanosOf(time.moment), 9), kPlaces, Rounding::kDown).Units());
+      Rescaled(Value::Exact(NanosOf(time.AsMoment()), 9), kPlaces, Rounding::kDown).Units());
 }
 
 Value OfMilliseconds(const Value& count) {
@@ -154,8 +155,8 @@ Value OfMilliseconds(const Value& count) {
 }
 
 Value OfSeconds(const Value& count) {
-  if (!(std::abs(count.real) < 1e18)) return Value::Failure(kOutOfRange);
-  return MomentAt(1000 * static_cast<__int128_t>(std::nearbyint(count.real * 1e6)));
+  if (!(std::abs(count.Float()) < 1e18)) return Value::Failure(kOutOfRange);
+  return MomentAt(1000 * static_cast<__int128_t>(std::nearbyint(count.Float() * 1e6)));
 }
 
 Value DateOfParts(const Value& year, const Value& month, const Value& day) {
@@ -167,7 +168,7 @@ Value DateOfParts(const Value& year, const Value& month, const Value& day) {
 
 Value LastDay(Call& call, const Value& time) {
   const cctz::civil_day last =
-      cctz::civil_day(cctz::civil_month(call.clocks.CivilOf(time.moment)) + 1) - 1;
+      cctz::civil_day(cctz::civil_month(call.clocks.CivilOf(time.AsMoment())) + 1) - 1;
   return MomentAt(__int128_t{last - cctz::civil_day()} * kNanosInDay);
 }
 
@@ -183,13 +184,13 @@ Value StartOfWidth(Moment local, Length width) {
 }
 
 Value Bucketed(Call& call, const Value& width, const Value& time) {
-  const Moment local = call.clocks.ToLocal(time.moment);
-  const Value start = StartOfWidth(local, width.length);
+  const Moment local = call.clocks.ToLocal(time.AsMoment());
+  const Value start = StartOfWidth(local, width.AsLength());
   if (!start.IsPresent()) return start;
   // So the hour that comes twice in autumn is two.
-  if (NanosOf(width.length) <= 3600 * kNanosInSecond &&
+  if (NanosOf(width.AsLength()) <= 3600 * kNanosInSecond &&
       call.ResultType().kind == CellKind::kZonedTime)
-    return MomentAt(NanosOf(time.moment) - NanosOf(local) + NanosOf(start.moment));
+    return MomentAt(NanosOf(time.AsMoment()) - NanosOf(local) + NanosOf(start.AsMoment()));
   return Cast(start, TypeOf(CellKind::kTime), call.ResultType(), call.clocks, *call.arena);
 }
 
@@ -218,13 +219,13 @@ Value Truncated(Call& call, const Value& unit, const Value& time) {
 
 // The starts of a unit that lie between two times. For weeks it is whole ones, as in DuckDB.
 Value UnitsBetween(Call& call, const Value& name, const Value& from, const Value& to) {
-  const Length unit = UnitOfCall(call, name).length;
+  const Length unit = UnitOfCall(call, name).AsLength();
   const auto number_of = [&](const Value& time) -> __int128_t {
-    const cctz::civil_second local = call.clocks.CivilOf(time.moment);
+    const cctz::civil_second local = call.clocks.CivilOf(time.AsMoment());
     if (unit.months != 0)
       return FloorDivide(cctz::civil_month(local) - cctz::civil_month(0), unit.months);
     if (unit.days != 0) return cctz::civil_day(local) - cctz::civil_day();
-    const __int128_t nanos = NanosOf(time.moment);
+    const __int128_t nanos = NanosOf(time.AsMoment());
     return nanos / unit.nanos - (nanos % unit.nanos < 0 ? 1 : 0);
   };
   return Value::Exact((number_of(to) - number_of(from)) / std::max(unit.days, 1));
@@ -235,12 +236,12 @@ Value Formatted(Call& call, const Value& time, const Value& format) {
   for (std::string_view rest = format.View(); !rest.empty();) {
     const std::string_view piece = rest.substr(0, rest[0] == '%' ? 2 : 1);
     rest.remove_prefix(piece.size());
-    pattern += piece == "%f"   ? fmt::format("{:06}", time.moment.nanos / 1000)
-               : piece == "%g" ? fmt::format("{:03}", time.moment.nanos / 1'000'000)
+    pattern += piece == "%f"   ? fmt::format("{:06}", time.AsMoment().nanos / 1000)
+               : piece == "%g" ? fmt::format("{:03}", time.AsMoment().nanos / 1'000'000)
                : piece == "%Y" ? "%E4Y"
                                : std::string(piece);
   }
-  const cctz::time_point<cctz::seconds> at{cctz::seconds(time.moment.seconds)};
+  const cctz::time_point<cctz::seconds> at{cctz::seconds(time.AsMoment().seconds)};
   return Value::Text(call.arena->Keep(cctz::format(pattern, at, call.clocks.Zone())));
 }
 
