@@ -11,6 +11,7 @@ import typing
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from math import isnan
 from typing import Any
 
 from faro._arrays import Array, array_of, text_array, type_of, word_array
@@ -198,9 +199,7 @@ def declared_array(
     """Raises TypeError for a value of another type, unless that is only a hint."""
     if declared.kind == Kind.UNKNOWN:
         return array_of(name, values)
-    values = [
-        None if type(value) is float and value != value else value for value in values
-    ]  # noqa: PLR0124
+    values = [None if type(each) is float and isnan(each) else each for each in values]
     own = type_of(name, values)
     if not _holds(declared, own) and (
         is_hint or declared.kind != Kind.TEXT or own.kind in NESTED

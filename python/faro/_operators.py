@@ -7,15 +7,17 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import TypeVar, Union
+from typing import TYPE_CHECKING, Union
 
 from faro import _options, _query
 from faro._plan import Plan
 
+if TYPE_CHECKING:
+    from typing_extensions import Self  # Python 3.9 has none, but every checker does.
+
 Columns = Union[str, int, Sequence[Union[str, int]]]
 # A string is an expression, and anything else is that value.
 Expression = Union[str, bool, int, float, Decimal, date, timedelta, None]
-Self = TypeVar("Self", bound="Operators")
 
 
 class Operators:
@@ -24,7 +26,7 @@ class Operators:
         self._plan = plan
 
     def add(
-        self: Self,
+        self,
         columns: Mapping[str, Expression] | None = None,
         /,
         **named: Expression,
@@ -37,39 +39,39 @@ class Operators:
             *(_query.Calculate(*each) for each in _assignments("add", columns, named))
         )
 
-    def filter(self: Self, *conditions: str) -> Self:
+    def filter(self, *conditions: str) -> Self:
         """The rows for which all are true, as in `filter("status = 'paid' or total > 100")`."""
         return self._then(
             *(_query.Calculate("", each) for each in _texts("filter", conditions))
         )
 
-    def where(self: Self, *conditions: str) -> Self:
+    def where(self, *conditions: str) -> Self:
         """The rows for which all hold. Each is `"COLUMN OP VALUE"`, with = != < <= > >= ~ or !~."""
         return self._then(_query.Filter(_texts("where", conditions)))
 
-    def having(self: Self, *conditions: str) -> Self:
+    def having(self, *conditions: str) -> Self:
         """As `where`, but it also sees the columns that `select` has dropped."""
         return self._then(_query.Filter(_texts("having", conditions), True))
 
-    def select(self: Self, *columns: Columns) -> Self:
+    def select(self, *columns: Columns) -> Self:
         """Only these columns, in this order."""
         return self._then(_query.Select(_options.listed(columns)))
 
-    def drop(self: Self, *columns: Columns) -> Self:
+    def drop(self, *columns: Columns) -> Self:
         """Without these columns."""
         return self._then(_query.Drop(_options.listed(columns)))
 
     def rename(
-        self: Self, names: Mapping[str, str] | None = None, /, **named: str
+        self, names: Mapping[str, str] | None = None, /, **named: str
     ) -> Self:
         """With other names for some columns, as in `rename(old="new")`."""
         return self._then(_query.Rename(_assignments("rename", names, named)))
 
-    def explode(self: Self, column: str) -> Self:
+    def explode(self, column: str) -> Self:
         """A row for each element of a column's lists."""
         return self._then(_query.Explode(column))
 
-    def group_by(self: Self, by: Columns, sort: Columns | None = None) -> Self:
+    def group_by(self, by: Columns, sort: Columns | None = None) -> Self:
         """The same rows in groups, each in order of `sort`, with ties as they came.
 
         A column is `"NAME[:text|num|date|natural|fold][:asc|desc]"`, or a time's bucket such as
@@ -85,7 +87,7 @@ class Operators:
             )
         )
 
-    def sort(self: Self, *columns: Columns) -> Self:
+    def sort(self, *columns: Columns) -> Self:
         """Each group in this order, or if there are none, the whole table."""
         plan, groups = self._plan, self._plan.groups()
         if groups is None:
@@ -96,16 +98,16 @@ class Operators:
             plan.keeping_keys().then(_query.Group(groups.by, _options.listed(columns)))
         )
 
-    def top(self: Self, count: int) -> Self:
+    def top(self, count: int) -> Self:
         """The first rows of each group."""
         return self._then(_query.Top(_count("top", count)))
 
-    def head(self: Self, count: int = 5) -> Self:
+    def head(self, count: int = 5) -> Self:
         """The first rows of all. Unless they have to be sorted, little more is read."""
         return self._then(_query.Head(_count("head", count)))
 
     def scan(
-        self: Self,
+        self,
         columns: Mapping[str, Expression] | None = None,
         /,
         *,
@@ -122,16 +124,16 @@ class Operators:
         starts = _assignments("start", start, {}) if start else []
         return self._then(_query.Scan(_assignments("scan", columns, named), starts))
 
-    def number(self: Self, name: str = "number") -> Self:
+    def number(self, name: str = "number") -> Self:
         """With each row's place in its group, from 1."""
         return self._then(_query.Window([_query.Added("--number", "", name)]))
 
-    def rank(self: Self, name: str = "rank") -> Self:
+    def rank(self, name: str = "rank") -> Self:
         """As `number`, but rows that tie have that of the first."""
         return self._then(_query.Window([_query.Added("--rank", "", name)]))
 
     def session(
-        self: Self, gap: str | float | timedelta, name: str = "session"
+        self, gap: str | float | timedelta, name: str = "session"
     ) -> Self:
         """With a number that rises after each longer gap, such as "30m", in the first sort column.
 
@@ -139,31 +141,31 @@ class Operators:
         """
         return self._then(_query.Window([_query.Added("--session", as_gap(gap), name)]))
 
-    def lag(self: Self, *columns: Columns, **named: str) -> Self:
+    def lag(self, *columns: Columns, **named: str) -> Self:
         """With each column's value at the row before, as lag_COLUMN, or named: `lag(last="page")`."""
         return self._window("--lag", columns, named)
 
-    def lead(self: Self, *columns: Columns, **named: str) -> Self:
+    def lead(self, *columns: Columns, **named: str) -> Self:
         """Likewise, with its value at the row after."""
         return self._window("--lead", columns, named)
 
-    def delta(self: Self, *columns: Columns, **named: str) -> Self:
+    def delta(self, *columns: Columns, **named: str) -> Self:
         """Likewise, with its change since the row before."""
         return self._window("--delta", columns, named)
 
-    def running_sum(self: Self, *columns: Columns, **named: str) -> Self:
+    def running_sum(self, *columns: Columns, **named: str) -> Self:
         """Likewise, with its sum so far."""
         return self._window("--running-sum", columns, named)
 
-    def fill(self: Self, *columns: Columns, **named: str) -> Self:
+    def fill(self, *columns: Columns, **named: str) -> Self:
         """Likewise, with its last value that was not missing."""
         return self._window("--fill", columns, named)
 
-    def rolling(self: Self, *windows: str, **named: str) -> Self:
+    def rolling(self, *windows: str, **named: str) -> Self:
         """With a function of the last rows, as in `rolling("7:mean:price", week="7d:sum:cents")`."""
         return self._window("--rolling", windows, named)
 
-    def agg(self: Self, *functions: str, **named: str) -> Self:
+    def agg(self, *functions: str, **named: str) -> Self:
         """A row for each group, as in `agg("count", total="sum:cents")`.
 
         The functions are count, sum, mean, stddev, min, max, span, median, p95, distinct, mode,
@@ -180,22 +182,22 @@ class Operators:
         sessions = before._then(_query.Aggregate(calls, gap))
         return sessions if name == "session" else sessions.rename(session=name)
 
-    def fill_gaps(self: Self) -> Self:
+    def fill_gaps(self) -> Self:
         """After `agg` by a time's bucket: with a row for each bucket between those that have one."""
         return self._then(_query.FillGaps())
 
-    def exec(self: Self, command: str) -> Self:
+    def exec(self, command: str) -> Self:
         """The table that a shell command prints, when it is fed whole groups as a table."""
         return self._then(_query.Exec(command))
 
-    def _then(self: Self, *operators: _query.Operator) -> Self:
+    def _then(self, *operators: _query.Operator) -> Self:
         plan = self._plan
         for operator in operators:
             plan = plan.then(operator)
         return type(self)(plan)
 
     def _window(
-        self: Self, flag: str, columns: Sequence[Columns], named: Mapping[str, str]
+        self, flag: str, columns: Sequence[Columns], named: Mapping[str, str]
     ) -> Self:
         added = [_query.Added(flag, column) for column in _options.listed(columns)]
         added += [_query.Added(flag, column, name) for name, column in named.items()]

@@ -120,11 +120,17 @@ class Compiler {
       arguments.erase(arguments.begin());
       return call("case", std::move(arguments));
     }
-    if (name == "nullif" && arguments.size() == 2) {
+    if (name == "nullif") {
+      if (arguments.size() != 2)
+        throw Mistake(syntax.caret, "nullif takes two values, as in nullif(qty, 0)");
       const Term null = terms_.Literal(syntax, TypeOf(CellKind::kNull));
       return call("case", {call("=", arguments), null, arguments[0]});
     }
-    if (name == "if" && arguments.size() == 3) return call("case", std::move(arguments));
+    if (name == "if") {
+      if (arguments.size() != 3)
+        throw Mistake(syntax.caret, "if takes a condition and two values, as in if(n > 0, n, 0)");
+      return call("case", std::move(arguments));
+    }
     if (name == "date_part" || name == "datepart") {
       if (arguments.size() != 2 || syntax.arguments[0].kind != Syntax::Kind::kString)
         throw Mistake(syntax.caret,

@@ -47,6 +47,7 @@ class Matcher {
   std::optional<std::vector<uint32_t>> Match(const Overload& overload,
                                              const std::vector<Term>& given) {
     std::vector<Takes> parameters;
+    parameters.reserve(given.size());
     for (size_t i = 0; i < given.size(); ++i)
       parameters.push_back(ParameterAt(overload, i, given.size()));
     const std::optional<CellType> shared = SharedType(parameters, given);

@@ -39,6 +39,7 @@ struct Length {
 // So all branches of a CASE can be evaluated for a whole batch.
 // It has no union, which compilers would keep in memory.
 struct Value {
+  // NOLINTNEXTLINE(performance-enum-size): it leaves no padding, so a Value copies as whole words.
   enum State : uint32_t { kPresent = 0, kNull = 1, kFailed = 2 };
 
   static Value Null() { return {.state = kNull}; }

@@ -3,7 +3,6 @@
 scripts/soak runs this, with a Python that has DuckDB.
 """
 
-import contextlib
 import random
 import unittest
 from decimal import Decimal
