@@ -1,5 +1,5 @@
 faro_add_script_test(shim_escape escape_test.py)
 faro_add_script_test(shim_fs fs_test.py)
 faro_add_script_test(shim_job job_test.py)
-faro_add_script_test(shim_on_oldest_python fs_test.py PATH_FIRST=${PROJECT_SOURCE_DIR}/build/oldest-python/bin)
-set_property(TEST shim_on_oldest_python APPEND PROPERTY LABELS conda)
+faro_add_script_test(shim_on_oldest_python oldest_python_test.py)
+set_tests_properties(shim_on_oldest_python PROPERTIES SKIP_RETURN_CODE 77 LABELS conda)

@@ -14,7 +14,7 @@ class SandboxTest(WorkbenchTest):
         self.hdfs = self.top / "h [d]{fs}*?%41\\"
         self.hdfs.mkdir()
         self.environment = {
-            "PATH": f"{HADOOP_HOME}/bin:{os.environ.get('PATH_FIRST', HADOOP_HOME)}:{os.environ['PATH']}",
+            "PATH": f"{HADOOP_HOME}/bin:{os.environ['PATH']}",
             "HOME": str(self.top / "home"),
             "TMPDIR": str(self.scratch),
             "HADOOP_HOME": str(HADOOP_HOME),
