@@ -26,6 +26,7 @@ faro_add_library(faro_client client
   options/format_options.cc
   options/job_options.cc
   options/s3_properties.cc
+  options/shown_command.cc
   page/document.cc
   page/http_server.cc
   page/live_page.cc
@@ -66,7 +67,7 @@ faro_add_library(faro_client client
   trials/trial_runner.cc)
 target_link_libraries(faro_client
   PUBLIC faro_master faro_worker
-  PRIVATE faro_hadoop CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
+  PRIVATE faro_hadoop CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::re2 pugixml::pugixml)
 target_compile_definitions(faro_client PRIVATE FARO_VERSION="${PROJECT_VERSION}")
 faro_compile_by_folder(faro_client)
 

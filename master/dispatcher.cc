@@ -274,6 +274,7 @@ void Dispatcher::Do(const action::FailJob& fail, const proto::TaskResult& result
   const TaskId& task = fail.attempt.task;
   ActiveJob& job = *jobs_.at(task.job);
   job.Events().OnSetback(fail.attempt.id, fail.cause);
+  job.Events().OnJobFailedBy(fail.attempt.id);
   if (result.problem().kind() != proto::Problem::WRONG_GUESS) CountAll(fail, job);
   if (result.has_printed()) observer_.OnPrinted(job.Id(), result.printed());
   proto::Problem problem =

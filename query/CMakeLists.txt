@@ -20,6 +20,7 @@ faro_add_job(faro_job_group
   plan/column_spec.cc
   plan/conditions.cc
   plan/operator_binder.cc
+  plan/operator_words.cc
   plan/planner.cc
   plan/rewrites.cc
   plan/schema.cc

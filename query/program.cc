@@ -4,6 +4,7 @@
 #include "formats/values/key_reader.h"
 #include "query/aggregates/aggregator.h"
 #include "query/functions/applier.h"
+#include "query/plan/operator_words.h"
 #include "query/plan/planner.h"
 #include "query/rows/map_input.h"
 #include "query/rows/table_mapper.h"
@@ -44,6 +45,7 @@ class QueryProgram final : public raw::Program {
     if (query.result() == proto::Query::SCHEMA) return host.SetPlan(DescribeResult(query, host));
     plan_ = PlanStep(query, host);
     const Step& step = plan_.steps[0];
+    host.DescribeOperators(OperatorsOf(step, host.Step() == 0));
     CutToFirstRows(step, host);
     raw::InputOptions input{
         .collector = step.shuffles ? CollectorFor(Rows()) : raw::Collector::kSort,
@@ -66,7 +68,10 @@ class QueryProgram final : public raw::Program {
 
   void Map(Host host, RecordSink& out) override {
     const Step& step = plan_.steps[0];
-    step.shuffles ? MapTable(step, plan_.cuts, host, out) : RunWithoutShuffle(step, host);
+    OperatorMeter meter(step);
+    step.shuffles ? MapTable(step, plan_.cuts, host, meter, out)
+                  : RunWithoutShuffle(step, host, meter);
+    meter.Report(host);
   }
 
   // With --top, aggregates are of the rows that it keeps, which only the reducer knows.
@@ -78,7 +83,11 @@ class QueryProgram final : public raw::Program {
     }
   }
 
-  void Reduce(Host host, RecordStream& in) override { ReduceRecords(plan_.steps[0], host, in); }
+  void Reduce(Host host, RecordStream& in) override {
+    OperatorMeter meter(plan_.steps[0]);
+    ReduceRecords(plan_.steps[0], host, meter, in);
+    meter.Report(host);
+  }
 
   void Describe(const Record& record, raw::FacetSink out) override {
     const char* at = record.data;

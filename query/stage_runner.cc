@@ -142,15 +142,19 @@ class OutputRows final : public RowSink {
 };
 
 // Calls `feed` with the sink of the first stage, whose rows then pass through the others.
-void RunStages(const Step& step, raw::Host host, auto feed) {
+void RunStages(const Step& step, raw::Host host, OperatorMeter& meter, auto feed) {
   // Each sink feeds the one that was made before it.
   std::vector<std::unique_ptr<RowSink>> sinks;
   const auto next = [&] { return sinks.empty() ? nullptr : sinks.back().get(); };
   if (step.stages.back().IsRowWise()) sinks.push_back(std::make_unique<OutputRows>(host));
-  for (const Stage& stage : step.stages | std::views::drop(1) | std::views::reverse) {
-    sinks.push_back(stage.IsRowWise() ? MakeRowStage(stage, host, *next())
-                                      : std::make_unique<FusedStage>(stage, host, next()));
-    sinks.push_back(std::make_unique<StageInput>(stage.rows, host, *next()));
+  for (size_t i = step.stages.size(); --i > 0;) {
+    const Stage& stage = step.stages[i];
+    const auto add = [&](std::unique_ptr<RowSink> sink) {
+      sinks.push_back(std::make_unique<MeteredSink>(meter, meter.OfStage(i), std::move(sink)));
+    };
+    add(stage.IsRowWise() ? MakeRowStage(stage, host, *next())
+                          : std::make_unique<FusedStage>(stage, host, next()));
+    add(std::make_unique<StageInput>(stage.rows, host, *next()));
   }
   StageOutput out(host, next());
   const std::unique_ptr<GroupSink> first = SinkOf(step.stages[0], host, out.Writer());
@@ -162,9 +166,9 @@ void RunStages(const Step& step, raw::Host host, auto feed) {
 
 }  // namespace
 
-void ReduceRecords(const Step& step, raw::Host host, raw::RecordStream& in) {
+void ReduceRecords(const Step& step, raw::Host host, OperatorMeter& meter, raw::RecordStream& in) {
   const uint64_t top = step.stages[0].rows.top;
-  RunStages(step, host, [&](GroupSink& sink) {
+  RunStages(step, host, meter, [&](GroupSink& sink) {
     raw::ReduceGroups(host, in, GroupOf(), [&](auto& group) {
       for (uint64_t number = 1; group.Open(); group.Advance(), ++number) {
         sink.Add(group.CurrentRecord(), number);
@@ -175,10 +179,10 @@ void ReduceRecords(const Step& step, raw::Host host, raw::RecordStream& in) {
   });
 }
 
-void RunWithoutShuffle(const Step& step, raw::Host host) {
-  RunStages(step, host, [&](GroupSink& sink) {
+void RunWithoutShuffle(const Step& step, raw::Host host, OperatorMeter& meter) {
+  RunStages(step, host, meter, [&](GroupSink& sink) {
     OrderedRows ordered(step.stages[0].rows, host, sink);
-    ForEachBatch(step, host, [&](const raw::Rows& rows) { ordered.Add(rows); });
+    ForEachBatch(step, host, meter, [&](const raw::Rows& rows) { ordered.Add(rows); });
     ordered.Finish();
   });
 }

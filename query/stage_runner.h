@@ -3,14 +3,14 @@
 
 #include <faro/raw/host.h>
 
-#include "query/plan/step_plan.h"
+#include "query/rows/operator_meter.h"
 
 namespace faro::query {
 
 // For a reducer: from the records of the step's first stage.
-void ReduceRecords(const Step& step, raw::Host host, raw::RecordStream& in);
+void ReduceRecords(const Step& step, raw::Host host, OperatorMeter& meter, raw::RecordStream& in);
 
 // For a map of a step with no shuffle: from its input's rows.
-void RunWithoutShuffle(const Step& step, raw::Host host);
+void RunWithoutShuffle(const Step& step, raw::Host host, OperatorMeter& meter);
 
 }  // namespace faro::query

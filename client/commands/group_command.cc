@@ -97,6 +97,7 @@ void AddPython(const Arguments& arguments, proto::Query& query, proto::JobSpec& 
 
 proto::JobSpec GroupSpec(const Arguments& arguments, const std::string& output) {
   proto::JobSpec spec = ExecutionFrom(arguments);
+  if (arguments.Has("--query")) spec.clear_command();  // The Python package wrote it.
   proto::Query query = QueryFrom(arguments);
   if (std::ranges::any_of(query.operators(), &proto::Operator::has_apply))
     AddPython(arguments, query, spec);

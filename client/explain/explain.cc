@@ -108,9 +108,8 @@ int Explain(proto::JobSpec spec, const Arguments& arguments, const Warnings& adv
   if (!trouble.empty()) PrintToStderr((has_text ? "\n" : "") + trouble);
 
   status.mutable_warnings()->MergeFrom(advice);
-  const std::string data = json || report.Wanted() ? AsJson(stories, status) : "";
-  if (json) PrintToStdout(data);
-  report.Write(status, data);
+  if (json) PrintToStdout(AsJson(stories, status));
+  if (report.Wanted()) report.Write(status, AsPageJson(stories, status));
   return ExitStatusOf(status);
 }
 

@@ -1,5 +1,6 @@
 #include <array>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "client/explain/story_output.h"
 #include "client/report/report.h"
@@ -15,12 +16,24 @@ constexpr std::array kCollectorNames = {"sort", "fold", "top"};
 constexpr std::array kKindNames = {"line",     "emit",   "sort",  "combine", "merge",
                                    "boundary", "reduce", "write", "compare"};
 
-Json RecordsOf(const Event& event, const Story& story) {
+// How much of a story is told. An item is a record or a line of output.
+struct Extent {
+  std::ptrdiff_t items_of_event = PTRDIFF_MAX;
+  size_t items_of_stage = SIZE_MAX;
+  size_t events_of_stage = SIZE_MAX;
+  bool always_has_key_bytes = false;
+};
+
+constexpr Extent kExtentOfPage{1000, 3000, 1000, true};
+
+Json RecordsOf(const Event& event, const Story& story, const Extent& extent) {
   const bool with_bytes =
-      event.kind == Kind::kSort && story.with_comparisons && story.job.sorts_bytes();
+      story.job.sorts_bytes() &&
+      (extent.always_has_key_bytes ? event.kind == Kind::kSort || event.kind == Kind::kMerge
+                                   : event.kind == Kind::kSort && story.with_comparisons);
   Json records = Json::array();
   const proto::RecordText* previous = nullptr;
-  for (const RecordId id : event.records) {
+  for (const RecordId id : event.records | std::views::take(extent.items_of_event)) {
     const auto& [text, partition] = story.records[id];
     Json record = {
         {"id", id}, {"key", text.key()}, {"fields", text.fields()}, {"partition", partition}};
@@ -33,7 +46,7 @@ Json RecordsOf(const Event& event, const Story& story) {
   return records;
 }
 
-Json ToJson(const Event& event, const Story& story) {
+Json ToJson(const Event& event, const Story& story, const Extent& extent) {
   Json json = {{"event", kKindNames.at(static_cast<size_t>(event.kind))},
                {"stage", kStageNames.at(static_cast<size_t>(event.section))},
                {event.section < Section::kMerge ? "map" : "reducer", event.task}};
@@ -67,8 +80,11 @@ Json ToJson(const Event& event, const Story& story) {
     case Kind::kWrite:
       break;
   }
-  json["records"] = RecordsOf(event, story);
-  for (const OutputLine& line : event.output) {
+  json["records"] = RecordsOf(event, story, extent);
+  if (std::ssize(event.records) > extent.items_of_event)
+    json["record_count"] = event.records.size();
+  if (std::ssize(event.output) > extent.items_of_event) json["output_count"] = event.output.size();
+  for (const OutputLine& line : event.output | std::views::take(extent.items_of_event)) {
     Json& written = json["output"].emplace_back(Json{{"text", line.text}, {"after", line.after}});
     if (!line.folder.empty()) written["folder"] = line.folder;
     if (line.passed_on) written["passed_on"] = true;
@@ -76,25 +92,48 @@ Json ToJson(const Event& event, const Story& story) {
   return json;
 }
 
-Json ToJson(const Story& story) {
+Json ToJson(const Story& story, const Extent& extent) {
   Json json = {{"reducers", story.job.reducers()},
                {"sort", story.job.sorts_bytes() ? "bytes" : "comparator"},
                {"collector", kCollectorNames.at(static_cast<size_t>(story.job.collector()))},
                {"events", Json::array()}};
-  for (const Event& event : story.events) json["events"].push_back(ToJson(event, story));
+  std::array<size_t, kStageNames.size()> events{};
+  std::array<size_t, kStageNames.size()> items{};
+  for (const Event& event : story.events) {
+    const auto stage = static_cast<size_t>(event.section);
+    if (!event.failed &&
+        (events.at(stage) >= extent.events_of_stage || items.at(stage) >= extent.items_of_stage)) {
+      json["abridged"] = true;
+      continue;
+    }
+    const Json& told = json["events"].emplace_back(ToJson(event, story, extent));
+    if (told.contains("record_count") || told.contains("output_count")) json["abridged"] = true;
+    ++events.at(stage);
+    items.at(stage) += std::min(event.records.size() + event.output.size(),
+                                static_cast<size_t>(extent.items_of_event));
+  }
   return json;
+}
+
+std::string JsonLineOf(const Stories& stories, const proto::JobStatus& status,
+                       const Extent& extent) {
+  Json json = Json::parse(faro::AsJson(status));
+  json["limited"] = stories[0].job.limited();
+  if (stories[0].followed_key) json["key"] = *stories[0].followed_key;
+  json.update(ToJson(stories[0], extent));
+  for (size_t step = 1; step < stories.size(); ++step)
+    json["later_steps"].push_back(ToJson(stories[step], extent));
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace
 
 std::string AsJson(const Stories& stories, const proto::JobStatus& status) {
-  Json json = Json::parse(faro::AsJson(status));
-  json["limited"] = stories[0].job.limited();
-  if (stories[0].followed_key) json["key"] = *stories[0].followed_key;
-  json.update(ToJson(stories[0]));
-  for (size_t step = 1; step < stories.size(); ++step)
-    json["later_steps"].push_back(ToJson(stories[step]));
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return JsonLineOf(stories, status, {});
+}
+
+std::string AsPageJson(const Stories& stories, const proto::JobStatus& status) {
+  return JsonLineOf(stories, status, kExtentOfPage);
 }
 
 }  // namespace faro::explain

@@ -10,7 +10,10 @@ namespace faro::explain {
 std::string AsText(const Stories& stories, const proto::JobStatus& status, bool colour);
 
 // One line: the fields of `faro run --json`, and the story's. They are part of Faro's public
-// surface, and the job page reads them.
+// surface.
 std::string AsJson(const Stories& stories, const proto::JobStatus& status);
+
+// The same for the job page, with key bytes, and with only the start of a stage that is long.
+std::string AsPageJson(const Stories& stories, const proto::JobStatus& status);
 
 }  // namespace faro::explain

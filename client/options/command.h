@@ -46,6 +46,10 @@ class Arguments {
 
   void Note(const std::string& name) { order_.push_back(name); }
 
+  // The whole command, as ShownCommand gives it.
+  void SetCommandLine(std::string line) { command_line_ = std::move(line); }
+  const std::string& CommandLine() const { return command_line_; }
+
   // Those before the first use of a flag, between its uses, and after the last.
   std::vector<Arguments> SplitAt(const std::string& flag) const;
 
@@ -63,6 +67,7 @@ class Arguments {
  private:
   std::map<std::string, std::vector<std::string>> given_;
   std::vector<std::string> order_;  // An option's name for each of its values.
+  std::string command_line_;
 };
 
 struct Command {

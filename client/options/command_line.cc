@@ -5,6 +5,7 @@
 #include <span>
 
 #include "client/options/command.h"
+#include "client/options/shown_command.h"
 #include "client/page/report_file.h"
 #include "client/report/report.h"
 #include "common/errors/error.h"
@@ -137,10 +138,23 @@ void RefuseUnknownWord(const CLI::App& app, const Command& command, const std::s
       nearest ? fmt::format("did you mean {}?", *nearest) : fmt::format("see {} --help", path));
 }
 
+// What a report needs to know if the words cannot be parsed.
+Arguments ReportArgumentsIn(const std::vector<std::string>& words) {
+  Arguments arguments;
+  for (size_t i = 1; i < words.size(); ++i) {
+    if ((words[i - 1] == "--report" || words[i - 1] == "-output") && !IsOptionName(words[i]))
+      arguments.Set(words[i - 1], {words[i]});
+  }
+  return arguments;
+}
+
 // `arguments` gets those of the command, as soon as they are known.
-int ParseAndRun(const Command& root, std::vector<std::string> words, Arguments& arguments) {
+int ParseAndRun(const Command& root, std::vector<std::string> words, const std::string& line,
+                Arguments& arguments) {
   for (const Command& sub : root.subcommands) {
-    if (sub.respell && !words.empty() && words[0] == sub.name) Respell(sub, words);
+    if (!sub.respell || words.empty() || words[0] != sub.name) continue;
+    arguments = ReportArgumentsIn(words);
+    Respell(sub, words);
   }
   CLI::App app(root.summary, root.name);
 
@@ -170,6 +184,7 @@ int ParseAndRun(const Command& root, std::vector<std::string> words, Arguments& 
     path += " " + command->name;
   }
   arguments = Collect(*chosen, *command);
+  arguments.SetCommandLine(line);
   RefuseUnknownWord(*chosen, *command, path);
   if (complaint)
     throw UsageError(AsDeclared(*command, *complaint), fmt::format("see {} --help", path));
@@ -182,14 +197,16 @@ int ParseAndRun(const Command& root, std::vector<std::string> words, Arguments& 
 
 int RunCommandLine(const Command& root, std::vector<std::string> words) {
   const bool json = std::ranges::count(words, "--json") != 0;
+  const std::string line = ShownCommand(words);
   Arguments arguments;
   try {
-    return ParseAndRun(root, std::move(words), arguments);
+    return ParseAndRun(root, std::move(words), line, arguments);
   } catch (const std::exception&) {
     proto::JobStatus status;
     status.set_state(proto::JobStatus::FAILED);
     *status.mutable_problem() = ProblemOf(std::current_exception());
-    ReportFile::ReplaceStale(arguments, status);
+    status.set_command(line);
+    ReportFile::WriteFailure(arguments, status);
     return ReportResult(status, {.json = json});
   }
 }

@@ -111,6 +111,7 @@ void SetSetting(proto::JobSpec& spec, const std::string& name, const std::string
 
 proto::JobSpec ExecutionFrom(const Arguments& arguments) {
   proto::JobSpec spec;
+  spec.set_command(arguments.CommandLine());
   spec.set_client_folder(fs::current_path());
   spec.set_overwrite(arguments.Has("--overwrite"));
   spec.set_check_all(arguments.Has("--check"));

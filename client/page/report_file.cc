@@ -70,12 +70,13 @@ ReportFile::ReportFile(const Arguments& arguments, const std::string& output)
   if (path_ == "-") throw UsageError("--report takes a file, since stdout is for the result");
 }
 
-void ReportFile::ReplaceStale(const Arguments& arguments, const proto::JobStatus& refusal) noexcept
+void ReportFile::WriteFailure(const Arguments& arguments, const proto::JobStatus& failure) noexcept
     try {
-  if (arguments.Has("--report") && fs::is_regular_file(*arguments.Text("--report")))
-    ReportFile(arguments, "").Write(refusal);
+  const std::vector<std::string> outputs =
+      arguments.All(arguments.Has("-output") ? "-output" : "--output");
+  ReportFile(arguments, outputs.empty() ? "" : outputs.back()).Write(failure);
 } catch (const std::exception&) {
-  return;  // It is no report, or cannot be written, and the refusal is what the user has to see.
+  return;  // It is no report, or cannot be written, and the failure is what the user has to see.
 }
 
 void ReportFile::Collect(Channel& master, const proto::JobStatus& status) {

@@ -25,8 +25,9 @@ class ReportFile {
   void Collect(Channel& master, const proto::JobStatus& status);
   void SetTimeline(std::string encoded) { timeline_ = std::move(encoded); }
 
-  // Puts the refusal of a command in place of an earlier report, which would pass for this job's.
-  static void ReplaceStale(const Arguments& arguments, const proto::JobStatus& refusal) noexcept;
+  // For a command that failed before it could write its report. It writes nothing to a path that
+  // the constructor refuses.
+  static void WriteFailure(const Arguments& arguments, const proto::JobStatus& failure) noexcept;
 
   // `trace` is the JSON of `faro explain`, if there is any.
   void Write(const proto::JobStatus& status, std::string_view trace = "null") const;

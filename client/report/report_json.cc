@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "client/options/shown_command.h"
 #include "client/report/report.h"
 #include "client/report/verdict.h"
 #include "common/errors/error.h"
@@ -164,8 +165,10 @@ Json ToJson(const proto::Timeline::Attempt& attempt, bool has_steps) {
   add_if_set("emitted", attempt.output_records());
   add_if_set("emittedBytes", attempt.output_bytes());
   add_if_set("heaviest", attempt.heaviest_group());
+  add_if_set("heaviestShare", attempt.heaviest_share());
   add_if_set("message", attempt.message());
   add_if_set("stderr", attempt.log());
+  add_if_set("failedJob", attempt.failed_job());
   return json;
 }
 
@@ -176,6 +179,20 @@ Json ToJson(const proto::Timeline::Shuffle& shuffle) {
           {"columns", shuffle.columns()},
           {"cells", shuffle.cells()},
           {"partitions", shuffle.partitions()}};
+}
+
+Json ToJson(const proto::Timeline::Plan& plan) {
+  Json operators = Json::array();
+  for (const proto::StepOperator& op : plan.operators()) {
+    operators.push_back({{"action", op.action()},
+                         {"words", WithoutSecrets(op.words())},
+                         {"inMaps", op.in_maps()},
+                         {"inReduces", op.in_reduces()},
+                         {"rowsIn", op.rows_in()},
+                         {"rowsOut", op.rows_out()},
+                         {"time", static_cast<double>(op.nanoseconds()) / 1000}});
+  }
+  return {{"step", plan.step() + 1}, {"operators", operators}};
 }
 
 // Without the attempts.
@@ -194,6 +211,7 @@ Json ToJson(const proto::Timeline& timeline) {
   if (timeline.has_shuffle()) json["shuffle"] = ToJson(timeline.shuffle());
   for (const auto& shuffle : timeline.later_shuffles())
     json["laterShuffles"].push_back(ToJson(shuffle));
+  for (const auto& plan : timeline.plans()) json["plans"].push_back(ToJson(plan));
   return json;
 }
 
@@ -254,6 +272,7 @@ std::string AsJson(const proto::ClusterStatus& cluster, const proto::JobList& li
 std::string AsJson(const proto::JobView& view) {
   Json job = Headline(view.status());
   AddDetails(view.status(), job);
+  job["command"] = view.status().command();
   // JavaScript would round large numbers, and reorder an object's keys.
   job["counters"] = Json::array();
   for (const proto::Counter& counter : view.status().counters())

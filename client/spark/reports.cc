@@ -53,6 +53,7 @@ void Reports::Take(const proto::TaskReport& report) {
   if (result.has_problem()) {
     events.OnResult(attempt.id, result);
     events.OnSetback(attempt.id, Cause::kFailed);
+    events.OnJobFailedBy(attempt.id);
     throw ProblemError(job_.Blame(task, static_cast<int>(report.tries()), ProblemWithLog(result)));
   }
   job_.Commit(attempt, 0, result);

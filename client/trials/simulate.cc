@@ -133,6 +133,7 @@ int SimulateAndReport(const proto::JobSpec& spec, const Arguments& arguments) {
     if (!sweep.name.empty()) AddPoint(view.status(), sweep, swept);
   }
   proto::JobStatus& status = *view.mutable_status();
+  status.set_command(arguments.CommandLine());
   swept.set_swept(sweep.name);
   swept.set_setting(DescribeScenario(sweep.scenarios.back()));
   status.mutable_simulation()->MergeFrom(swept);

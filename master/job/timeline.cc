@@ -13,6 +13,7 @@ using Entry = proto::Timeline::Attempt;
 
 constexpr size_t kLongestInput = 256;
 constexpr size_t kLongestMessage = 512;
+constexpr size_t kLongestWords = 1024;
 constexpr size_t kLongestLog = 8 * kKiB;
 
 std::string Head(std::string_view text, size_t size) {
@@ -68,9 +69,12 @@ void Timeline::BeginStep(uint32_t step) {
     record_.clear_shuffle();
     record_.clear_later_shuffles();
     record_.clear_rules();
+    record_.clear_plans();
+    failed_job_ = nullptr;
   }
   step_ = step;
   shuffle_ = nullptr;
+  plan_ = nullptr;
   map_in_shuffle_.clear();
   attempts_by_task_ = {{TaskKind::kPlan, {0}}};
 }
@@ -163,8 +167,44 @@ void Timeline::OnCommit(const Attempt& attempt, const proto::TaskResult& result)
   entry.set_output_records(result.tally().output_records());
   entry.set_output_bytes(result.tally().output_bytes());
   entry.set_heaviest_group(Head(result.heaviest_group(), kLongestInput));
+  entry.set_heaviest_share(result.heaviest_share());
   End(attempt.id, Entry::DONE);
   if (attempt.task.kind == TaskKind::kMap) AddShuffle(attempt.task.number, result);
+  attempt.task.kind == TaskKind::kPlan ? AddPlan(result) : AddToPlan(attempt.task, result);
+}
+
+void Timeline::AddPlan(const proto::TaskResult& result) {
+  int operators = result.operators_size();
+  for (const proto::Timeline::Plan& plan : record_.plans()) operators += plan.operators_size();
+  if (result.operators().empty() || operators > kMostOperators) return;
+  plan_ = record_.add_plans();
+  plan_->set_step(step_);
+  *plan_->mutable_operators() = result.operators();
+  for (proto::StepOperator& op : *plan_->mutable_operators()) {
+    op.set_action(Head(op.action(), kLongestInput));
+    op.set_words(Head(op.words(), kLongestWords));
+  }
+  for (const auto& [kind, tasks] : attempts_by_task_)
+    task_in_plan_[kind].assign(tasks.size(), false);
+}
+
+// Only a task's first commit counts.
+void Timeline::AddToPlan(const TaskId& task, const proto::TaskResult& result) {
+  if (plan_ == nullptr || task_in_plan_[task.kind].at(task.number)) return;
+  task_in_plan_[task.kind][task.number] = true;
+  const bool is_map = task.kind == TaskKind::kMap;
+  const bool writes_output = !is_map || task_in_plan_[TaskKind::kReduce].empty();
+  for (int i = 0; i < plan_->operators_size(); ++i) {
+    proto::StepOperator own;
+    if (i < result.operators_size()) own = result.operators(i);
+    if (i == 0) own.set_rows_in(is_map ? result.tally().input_records() : 0);
+    if (i + 1 == plan_->operators_size())
+      own.set_rows_out(writes_output ? result.tally().output_records() : 0);
+    proto::StepOperator& total = *plan_->mutable_operators(i);
+    total.set_rows_in(total.rows_in() + own.rows_in());
+    total.set_rows_out(total.rows_out() + own.rows_out());
+    total.set_nanoseconds(total.nanoseconds() + own.nanoseconds());
+  }
 }
 
 void Timeline::OnSetback(AttemptId attempt, Cause cause) {
@@ -237,6 +277,8 @@ void Timeline::AddIncident(Incident::Kind kind, WorkerId worker, std::string_vie
 proto::Timeline Timeline::Snapshot(bool job_ended) const {
   proto::Timeline snapshot = record_;
   snapshot.set_end_us(Now());
+  for (int i = 0; failed_job_ != nullptr && i < record_.attempts_size(); ++i)
+    snapshot.mutable_attempts(i)->set_failed_job(&record_.attempts(i) == failed_job_);
   for (const auto& [id, running] : running_) {
     Entry& entry = *snapshot.add_attempts() = running;
     entry.set_end_us(snapshot.end_us());

@@ -24,6 +24,7 @@ class Timeline {
   static constexpr int kMostEntries = 25'000;
   static constexpr int kMostIncidents = 1'000;
   static constexpr int kMostLogs = 100;
+  static constexpr int kMostOperators = 1'000;  // In all steps. A step that has more is not drawn.
   static constexpr uint32_t kMostShuffleBands = 32;
 
   Timeline() = default;
@@ -52,6 +53,9 @@ class Timeline {
   // The first cause stands. For a task that has committed, it means that it has to run again.
   void OnSetback(AttemptId attempt, Cause cause);
 
+  // It comes after the attempt's end. If the job starts again, it is forgotten.
+  void OnJobFailedBy(AttemptId attempt) { failed_job_ = Find(attempt); }
+
   void AddIncident(Incident::Kind kind, WorkerId worker, std::string_view text);
 
   // All that has happened so far. If the job has ended, so has every attempt.
@@ -65,6 +69,8 @@ class Timeline {
   void End(AttemptId attempt, Entry::Outcome outcome);
   bool MergeIntoLast(const Entry& entry);
   void AddShuffle(uint32_t map, const proto::TaskResult& result);
+  void AddPlan(const proto::TaskResult& result);
+  void AddToPlan(const TaskId& task, const proto::TaskResult& result);
 
   std::function<uint64_t()> clock_ = [began = Clock::now()] {
     return static_cast<uint64_t>((Clock::now() - began) / std::chrono::microseconds(1));
@@ -77,6 +83,9 @@ class Timeline {
   uint32_t step_ = 0;
   proto::Timeline::Shuffle* shuffle_ = nullptr;  // Of this step, in `record_`.
   std::vector<bool> map_in_shuffle_;
+  proto::Timeline::Plan* plan_ = nullptr;  // Of this step, in `record_`.
+  std::map<TaskKind, std::vector<bool>> task_in_plan_;
+  const Entry* failed_job_ = nullptr;
   int logs_ = 0;
 };
 

@@ -105,6 +105,7 @@ proto::JobStatus StatusOf(const proto::AcceptedJob& job) {
   proto::JobStatus status;
   status.set_id(job.id());
   status.set_name(job.spec().name());
+  status.set_command(job.spec().command());
   status.set_output(job.destination().path());
   status.set_submitted_ms(job.submitted_ms());
   return status;

@@ -6,6 +6,7 @@
 
 #include "common/errors/error.h"
 #include "query/plan/conditions.h"
+#include "query/plan/operator_words.h"
 
 namespace faro::query {
 namespace {
@@ -13,6 +14,10 @@ namespace {
 using Phase = StageBuilder::Phase;
 
 bool HasBucket(const ColumnSpec& key) { return static_cast<bool>(key.bucket); }
+
+void AddWordsOnce(const std::string& words, std::vector<std::string>& all) {
+  if (all.empty() || all.back() != words) all.push_back(words);
+}
 
 }  // namespace
 
@@ -35,6 +40,9 @@ StageBuilder& OperatorBinder::GroupedStage(Phase latest, bool reads_sort_keys) {
     stages_.back().Order(reads_sort_keys || is_order_owed_ ? grouping_
                                                            : Grouping{grouping_.by, {}});
   is_order_owed_ = false;
+  std::vector<std::string>& words = stages_.back().Built().words;
+  if (!grouping_.IsEmpty() && std::ranges::count(words, grouping_words_) == 0)
+    words.push_back(grouping_words_);
   return stages_.back();
 }
 
@@ -92,13 +100,20 @@ std::vector<AttributeId> OperatorBinder::PlainColumns(
 
 void OperatorBinder::Bind(const proto::Operator& op, uint32_t number) {
   if (scope_.IsVoid() && !EndsBinding(op)) return BindToNothing(op);
+  BindOperator(op, number);
+  // The words of groups and filters go to whichever stages do their work.
+  const bool filters = op.has_filter() || (op.has_calculate() && op.calculate().name().empty());
+  if (!op.has_group() && !filters) stages_.back().Built().words.push_back(WordsOf(op));
+}
+
+void OperatorBinder::BindOperator(const proto::Operator& op, uint32_t number) {
   switch (op.kind_case()) {
     case proto::Operator::kGroup:
-      return Group(op.group());
+      return Group(op.group(), WordsOf(op));
     case proto::Operator::kFilter:
       return Where(op.filter());
     case proto::Operator::kCalculate:
-      if (op.calculate().name().empty()) return Filter(ExpressionsIn(op)[0]);
+      if (op.calculate().name().empty()) return Filter(ExpressionsIn(op)[0], WordsOf(op));
       return RowWiseStage(true).Add(op.calculate().name(), ExpressionsIn(op)[0], scope_);
     case proto::Operator::kExplode:
       for (const ColumnSpec& list :
@@ -115,7 +130,7 @@ void OperatorBinder::Bind(const proto::Operator& op, uint32_t number) {
     case proto::Operator::kTop:
       return GroupedStage(Phase::kFiltering).Top(op.top().rows());
     case proto::Operator::kHead:
-      return Head(op.head().rows());
+      return Head(op.head().rows(), WordsOf(op));
     case proto::Operator::kJoin:
       return Join(op.join(), number);
     case proto::Operator::kWindow:
@@ -146,7 +161,7 @@ void OperatorBinder::BindToNothing(const proto::Operator& op) {
     stages_.back().AggregateNothing(op.aggregate(), scope_);
 }
 
-void OperatorBinder::Group(const proto::Group& group) {
+void OperatorBinder::Group(const proto::Group& group, std::string words) {
   ShowResult();
   if (stages_.back().IsOrdered()) NewStage();
   scope_.ForgetDropped();
@@ -154,6 +169,7 @@ void OperatorBinder::Group(const proto::Group& group) {
   summary_ = {};
   added_.clear();
   grouping_ = {Resolve(group.by(), "--by"), Resolve(group.sort(), "--sort")};
+  grouping_words_ = std::move(words);
   is_order_owed_ = !grouping_.IsEmpty();
 }
 
@@ -165,18 +181,23 @@ void OperatorBinder::Where(const proto::Filter& filter) {
     const TestSpec test = ParseCondition(
         scope_.Names(filter.is_of_result() ? Scope::Dropped::kLast : Scope::Dropped::kHidden),
         condition);
-    StageBuilder* const stage = StageForTest(test);
-    (stage != nullptr ? *stage : NewStage()).Filter(test);
+    StageBuilder* const found = StageForTest(test);
+    StageBuilder& stage = found != nullptr ? *found : NewStage();
+    stage.Filter(test);
+    stage.Built().test_words.push_back(
+        FlagWords(filter.is_of_result() ? "--having" : "--where", condition));
   }
 }
 
-void OperatorBinder::Filter(const Expression& expression) {
+void OperatorBinder::Filter(const Expression& expression, const std::string& words) {
   for (const expressions::Syntax* part : Conjuncts(expression.syntax)) {
     const std::vector<TestSpec> tests = AsTests(expression, *part, catalog_, options_, scope_);
     if (StageBuilder* const stage = tests.empty() ? nullptr : StageForTest(tests[0])) {
       for (const TestSpec& test : tests) stage->Filter(test);
+      AddWordsOnce(words, stage->Built().test_words);
     } else {
       RowWiseStage(true).Filter(expression, *part, scope_);
+      AddWordsOnce(words, stages_.back().Built().words);
     }
   }
 }
@@ -199,6 +220,8 @@ void OperatorBinder::Rename(const proto::Rename& rename) {
     const std::optional<AttributeId> id = names.find(column.name());
     if (!id) continue;
     found.emplace_back(*id, column.text());
+    stages_.back().Built().words.push_back(
+        FlagWords("--rename", column.name() + '=' + column.text()));
     if (rename.turn() == proto::Rename::FIRST) renamed_.insert(column.name());
   }
   scope_.Rename(found);
@@ -224,6 +247,8 @@ void OperatorBinder::Join(const proto::Join& join, uint32_t number) {
   }
   const auto shape = shape_ == raw::RowShape::kFlat ? shape_ : raw::RowShape::kNested;
   FreshStage().Join(join, keys, their_keys, std::to_string(number), shape, scope_, on_open_);
+  if (join.on_size() == 0 && !keys.IsEmpty())
+    stages_.back().Built().words.push_back(grouping_words_);
   is_order_owed_ = join.on_size() != 0
                        ? !grouping_.IsEmpty()
                        : join.is_as_of() && grouping_.sort[0].descending.value_or(false);
@@ -265,10 +290,13 @@ void OperatorBinder::FillGaps() {
   grouping_ = {};
 }
 
-void OperatorBinder::Head(uint64_t rows) {
+void OperatorBinder::Head(uint64_t rows, const std::string& words) {
   if (is_order_owed_ && grouping_.by.empty()) return GroupedStage(Phase::kFiltering).Top(rows);
   ShowResult();
-  if (std::ranges::any_of(stages_, &StageBuilder::IsOrdered)) FreshStage().Limit(rows, false);
+  if (std::ranges::any_of(stages_, &StageBuilder::IsOrdered)) {
+    FreshStage().Limit(rows, false);
+    stages_.back().Built().words.push_back(words);
+  }
   FreshStage().Limit(rows, true);
 }
 

@@ -46,17 +46,18 @@ class OperatorBinder {
   std::vector<AttributeId> PlainColumns(
       const google::protobuf::RepeatedPtrField<std::string>& texts, std::string_view flag) const;
 
+  void BindOperator(const proto::Operator& op, uint32_t number);
   void BindToNothing(const proto::Operator& op);
-  void Group(const proto::Group& group);
+  void Group(const proto::Group& group, std::string words);
   void Where(const proto::Filter& filter);
-  void Filter(const Expression& expression);
+  void Filter(const Expression& expression, const std::string& words);
   void Select(const proto::Select& select);
   void Rename(const proto::Rename& rename);
   void Join(const proto::Join& join, uint32_t number);
   void Scan(const proto::Scan& scan);
   void Aggregate(const proto::Aggregate& aggregate);
   void FillGaps();
-  void Head(uint64_t rows);
+  void Head(uint64_t rows, const std::string& words);
 
   const proto::Query& query_;
   Catalog& catalog_;
@@ -68,6 +69,7 @@ class OperatorBinder {
   Scope scope_;
   std::optional<Scope> ungrouped_;
   Grouping grouping_;
+  std::string grouping_words_;
   Summary summary_;
   std::vector<AttributeId> added_;  // By windows and scans, since the last groups.
   std::set<std::string> renamed_;   // The old names that a first turn has found.

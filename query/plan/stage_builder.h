@@ -57,7 +57,7 @@ class StageBuilder {
   void Top(uint64_t rows);
   void Window(const proto::Window& window, Scope& scope);
   void Aggregate(const proto::Aggregate& aggregate, Scope& scope);
-  void Exec() { looks_at_groups_ = true; }
+  void Exec() { looks_at_groups_ = stage_.feeds_command = true; }
   // Returns a column that no operator can name.
   AttributeId NumberRows();
   // Its sort column is the bucket. Added rows have the group's keys, and 0 for these counts.

@@ -174,6 +174,11 @@ struct Stage {
   std::optional<Calculation> calculation;
   std::optional<Explosion> explosion;
   std::optional<GapFilling> gaps;
+
+  // For the job page: the flags that filter its input, its other flags, and where its rows go.
+  std::vector<std::string> test_words;
+  std::vector<std::string> words;
+  bool feeds_command = false;
 };
 
 struct Step {

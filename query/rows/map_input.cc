@@ -25,27 +25,32 @@ bool MayLeaveOutRows(const Stage& stage) {
 
 }  // namespace
 
-size_t ForEachBatch(const Step& step, raw::Host host,
+size_t ForEachBatch(const Step& step, raw::Host host, OperatorMeter& meter,
                     const std::function<void(const raw::Rows&)>& visit,
                     const std::function<bool()>& is_done) {
   // Each sink feeds the one that was made before it.
   std::vector<std::unique_ptr<RowSink>> sinks;
-  RowSink* of_joined_table = sinks.emplace_back(std::make_unique<Visiting>(visit)).get();
+  const auto add = [&](size_t number, std::unique_ptr<RowSink> sink) -> RowSink& {
+    return *sinks.emplace_back(std::make_unique<MeteredSink>(meter, number, std::move(sink)));
+  };
+  RowSink* of_joined_table = &add(meter.OfStage(0), std::make_unique<Visiting>(visit));
   for (size_t i = step.in_maps.size(); i-- > 0;) {
     const Stage& stage = step.in_maps[i];
     const Stage& after = i + 1 < step.in_maps.size() ? step.in_maps[i + 1] : step.stages[0];
-    RowSink& next =
-        *sinks.emplace_back(std::make_unique<StageInput>(after.rows, host, *sinks.back()));
-    sinks.push_back(stage.join ? std::make_unique<MapJoiner>(stage, host, next)
-                               : MakeRowStage(stage, host, next));
+    RowSink& next = add(OperatorMeter::OfMapStage(i + 1),
+                        std::make_unique<StageInput>(after.rows, host, *sinks.back()));
+    add(OperatorMeter::OfMapStage(i), stage.join ? std::make_unique<MapJoiner>(stage, host, next)
+                                                 : MakeRowStage(stage, host, next));
     if (stage.join) of_joined_table = sinks.back().get();
   }
   const auto wants_more = [&] { return !is_done || !is_done(); };
   size_t inputs = 0;
-  for (; wants_more() && host.NextInput(); ++inputs) {
-    RowSink& sink = host.CurrentTable() == 0 ? *sinks.back() : *of_joined_table;
-    for (raw::Rows rows{}; wants_more() && (rows = host.ReadRows()).count != 0;) sink.Add(rows);
-  }
+  meter.HandOver(OperatorMeter::kReading, 0, [&] {
+    for (; wants_more() && host.NextInput(); ++inputs) {
+      RowSink& sink = host.CurrentTable() == 0 ? *sinks.back() : *of_joined_table;
+      for (raw::Rows rows{}; wants_more() && (rows = host.ReadRows()).count != 0;) sink.Add(rows);
+    }
+  });
   for (const auto& sink : sinks) sink->Finish();
   return inputs;
 }
@@ -65,8 +70,9 @@ void CutToFirstRows(const Step& step, raw::Host host) {
   host.SetInput({.plan_reads_all = true});
   RecordMaker maker(step.stages[0].rows, {}, host);
   uint64_t count = 0;
+  OperatorMeter unreported(step);
   const size_t files = ForEachBatch(
-      step, host, [&](const raw::Rows& rows) { count += maker.Read(rows).size(); },
+      step, host, unreported, [&](const raw::Rows& rows) { count += maker.Read(rows).size(); },
       [&] { return count >= wanted; });
   if (count < wanted) return;
   // The map stops within the last of them, as this did.

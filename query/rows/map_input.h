@@ -5,13 +5,13 @@
 
 #include <functional>
 
-#include "query/plan/step_plan.h"
+#include "query/rows/operator_meter.h"
 
 namespace faro::query {
 
 // `visit` gets the rows that the step's first stage after those reads, or its join. Once `is_done`
 // says so, no more are read. Returns how many inputs it opened.
-size_t ForEachBatch(const Step& step, raw::Host host,
+size_t ForEachBatch(const Step& step, raw::Host host, OperatorMeter& meter,
                     const std::function<void(const raw::Rows&)>& visit,
                     const std::function<bool()>& is_done = {});
 

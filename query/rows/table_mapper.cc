@@ -42,8 +42,8 @@ void MapSome(RecordMaker& maker, const raw::Rows& rows, RowNumbers some, raw::Ho
 }
 
 // `collect` returns how many of a batch's sound rows it took. The rest are left to be sorted.
-void MapRows(const Step& step, RecordMaker& maker, raw::Host host, raw::RecordSink& out,
-             auto collect) {
+void MapRows(const Step& step, RecordMaker& maker, raw::Host host, OperatorMeter& meter,
+             raw::RecordSink& out, auto collect) {
   Partitioning partitioning(maker, out);
   raw::Batcher batcher(partitioning);
   const uint64_t wanted = FirstRowsWanted(step);
@@ -53,14 +53,15 @@ void MapRows(const Step& step, RecordMaker& maker, raw::Host host, raw::RecordSi
     count += sound.size();
     MapSome(maker, rows, sound.subspan(collect(sound)), host, batcher);
   };
-  ForEachBatch(step, host, map, [&] { return wanted != 0 && count >= wanted; });
+  ForEachBatch(step, host, meter, map, [&] { return wanted != 0 && count >= wanted; });
 }
 
-void MapTopRows(const Step& step, RecordMaker& maker, raw::Host host, raw::RecordSink& out) {
+void MapTopRows(const Step& step, RecordMaker& maker, raw::Host host, OperatorMeter& meter,
+                raw::RecordSink& out) {
   raw::TopTable table(host, out, step.stages[0].rows.top,
                       [&](std::string_view group) { return maker.GroupKey(group); });
   raw::Batcher room(out);
-  MapRows(step, maker, host, out, [&](RowNumbers rows) {
+  MapRows(step, maker, host, meter, out, [&](RowNumbers rows) {
     const auto order_of = [&, keys = maker.SortKeys()](size_t i) { return keys[rows[i]]; };
     const auto make = [&](size_t i, std::optional<uint16_t> partition) {
       const raw::Record record = maker.Make(rows[i], room);
@@ -96,7 +97,8 @@ KeySample SampleKeys(const Step& step, raw::Host host) {
   if (host.Reducers() == 1 || width == 0) return {.has_few_groups = group_width == 0};
   raw::Sampler sampler;
   RowBatch batch(host);
-  ForEachBatch(step, host, [&](const raw::Rows& rows) {
+  OperatorMeter unreported(step);
+  ForEachBatch(step, host, unreported, [&](const raw::Rows& rows) {
     batch.Begin(rows);
     const std::vector<KeyColumn>& by = RowsOfInput(step.stages[0], host).by;
     const Pieces keys =
@@ -117,7 +119,7 @@ KeySample SampleKeys(const Step& step, raw::Host host) {
 }
 
 void MapTable(const Step& step, const std::vector<std::string>& cuts, raw::Host host,
-              raw::RecordSink& out) {
+              OperatorMeter& meter, raw::RecordSink& out) {
   const Stage& stage = step.stages[0];
   const RowPlan& plan = stage.rows;
   RecordMaker maker(plan, cuts, host);
@@ -125,7 +127,7 @@ void MapTable(const Step& step, const std::vector<std::string>& cuts, raw::Host 
     RecordMaker of_joined(stage.join->joined, cuts, host);
     Partitioning partitioning(maker, out);
     raw::Batcher batcher(partitioning);
-    ForEachBatch(step, host, [&](const raw::Rows& rows) {
+    ForEachBatch(step, host, meter, [&](const raw::Rows& rows) {
       RecordMaker& side = host.CurrentTable() == 0 ? maker : of_joined;
       MapSome(side, rows, side.Read(rows), host, batcher);
     });
@@ -133,14 +135,14 @@ void MapTable(const Step& step, const std::vector<std::string>& cuts, raw::Host 
   }
   switch (CollectorFor(plan)) {
     case raw::Collector::kSort:
-      MapRows(step, maker, host, out, [](RowNumbers /*rows*/) { return size_t{0}; });
+      MapRows(step, maker, host, meter, out, [](RowNumbers /*rows*/) { return size_t{0}; });
       break;
     case raw::Collector::kTop:
-      MapTopRows(step, maker, host, out);
+      MapTopRows(step, maker, host, meter, out);
       break;
     case raw::Collector::kFold:
       HashAggregator folder(plan, maker, host, out);
-      MapRows(step, maker, host, out, [&](RowNumbers rows) { return folder.Fold(rows); });
+      MapRows(step, maker, host, meter, out, [&](RowNumbers rows) { return folder.Fold(rows); });
       folder.Finish();
       break;
   }

@@ -3,7 +3,7 @@
 
 #include <faro/raw/host.h>
 
-#include "query/plan/step_plan.h"
+#include "query/rows/operator_meter.h"
 
 namespace faro::query {
 
@@ -21,6 +21,6 @@ KeySample SampleKeys(const Step& step, raw::Host host);
 
 // Maps every row that starts in the task's inputs.
 void MapTable(const Step& step, const std::vector<std::string>& cuts, raw::Host host,
-              raw::RecordSink& out);
+              OperatorMeter& meter, raw::RecordSink& out);
 
 }  // namespace faro::query

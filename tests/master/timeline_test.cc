@@ -52,6 +52,30 @@ TEST_F(TimelineTest, CountsTheBytesOfAMapThatRanAgainOnce) {
   EXPECT_EQ(seen.attempts(2).earlier(), 1);
 }
 
+TEST_F(TimelineTest, CountsTheRowsOfAMapThatRanAgainOnceInThePlan) {
+  proto::TaskResult described;
+  described.add_operators()->set_action("Read");
+  const Attempt planning{++last_attempt_, {1, TaskKind::kPlan, 0}, 1};
+  timeline_.OnStart(planning, false, "");
+  timeline_.OnPlanned(2, 1);
+  timeline_.OnCommit(planning, described);
+  timeline_.OnSetback(RunMap(0).id, Cause::kWorkerLost);
+  RunMap(1);
+  RunMap(0);
+  EXPECT_EQ(timeline_.Snapshot(true).plans(0).operators(0).rows_in(), 4);
+}
+
+TEST_F(TimelineTest, ForgetsWhichAttemptFailedAJobThatStartsAgain) {
+  timeline_.OnPlanned(2, 1);
+  FailMap(0, "");
+  FailMap(1, "");
+  timeline_.OnJobFailedBy(1);
+  EXPECT_TRUE(timeline_.Snapshot(true).attempts(0).failed_job());
+  EXPECT_FALSE(timeline_.Snapshot(true).attempts(1).failed_job());
+  timeline_.BeginStep(0);
+  EXPECT_FALSE(timeline_.Snapshot(true).attempts(0).failed_job());
+}
+
 TEST_F(TimelineTest, BandsALargeShuffleAndLosesNoByte) {
   timeline_.OnPlanned(65, 33);
   for (uint32_t map = 0; map < 65; ++map) RunMap(map, std::vector<uint64_t>(33, 1));

@@ -160,7 +160,8 @@ void ReduceChecks::CheckSkew() {
 
   const std::vector<Group> groups = HeaviestFirst(job_, sample);
   host_.SetHeaviestGroup(
-      NameGroup(job_.Describe(sample[groups[0].first]), job_.Traits().grouped_by));
+      NameGroup(job_.Describe(sample[groups[0].first]), job_.Traits().grouped_by),
+      static_cast<float>(groups[0].size) / static_cast<float>(sample.Size()));
   if (!is_skewed) return;
   const auto share_of = [&](const Group& group) { return share * group.size / sample.Size(); };
   if (alone && (groups.size() == 1 || share_of(groups[0]) <= 0.75)) return;

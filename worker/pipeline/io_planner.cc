@@ -72,6 +72,9 @@ std::string IoPlanner::Serve(detail::Service service, std::string_view argument)
           Decode<std::tuple<uint32_t, Requests, std::vector<raw::Column>, bool>>(argument);
       return Encode(Tables().Choose(table, requests, settled, whole));
     }
+    case detail::Service::kDescribeOperators:  // The task's host takes these itself.
+    case detail::Service::kCountOperators:
+      break;
   }
   return {};
 }

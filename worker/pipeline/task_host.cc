@@ -25,6 +25,28 @@ bool Call(void* self, Work work) {
   return host.Guard([&] { work(host); });
 }
 
+google::protobuf::RepeatedPtrField<proto::StepOperator> DecodeOperators(detail::Service service,
+                                                                        std::string_view argument) {
+  google::protobuf::RepeatedPtrField<proto::StepOperator> operators;
+  if (service == detail::Service::kDescribeOperators) {
+    for (const raw::Operator& given : raw::Decode<std::vector<raw::Operator>>(argument)) {
+      proto::StepOperator& op = *operators.Add();
+      op.set_action(given.action);
+      op.set_words(given.words);
+      op.set_in_maps(given.in_maps);
+      op.set_in_reduces(given.in_reduces);
+    }
+    return operators;
+  }
+  for (const auto& given : raw::Decode<std::vector<raw::OperatorFigures>>(argument)) {
+    proto::StepOperator& op = *operators.Add();
+    op.set_rows_in(given.rows_in);
+    op.set_rows_out(given.rows_out);
+    op.set_nanoseconds(given.nanoseconds);
+  }
+  return operators;
+}
+
 }  // namespace
 
 TaskHost::TaskHost(const proto::TaskSpec& task, TaskVitals& vitals, proto::TaskResult& result)
@@ -198,6 +220,11 @@ void TaskHost::Refuse(const BadRow& row) {
 }
 
 void TaskHost::Serve(detail::Service service, std::string_view argument) {
+  if (service == detail::Service::kDescribeOperators ||
+      service == detail::Service::kCountOperators) {
+    *result_.mutable_operators() = DecodeOperators(service, argument);
+    return;
+  }
   if (!planner_)
     throw FatalError("only a step's Plan may choose its input, its output or its tables");
   const ScopedValue waiting(vitals_.waiting, true);

@@ -38,7 +38,10 @@ class TaskHost {
   // Null unless the task is traced.
   Tracer* Trace() const { return tracer_; }
 
-  void SetHeaviestGroup(std::string name) { result_.set_heaviest_group(std::move(name)); }
+  void SetHeaviestGroup(std::string name, float share) {
+    result_.set_heaviest_group(std::move(name));
+    result_.set_heaviest_share(share);
+  }
 
   // Keeps a contract check's finding, unless the task has one with that code.
   void Report(proto::Warning finding);

@@ -3,6 +3,9 @@
 import json
 import os
 import random
+import re
+import shlex
+import subprocess
 import unittest
 
 from selenium import webdriver
@@ -11,10 +14,30 @@ from selenium.webdriver.chrome.service import Service as ChromeService
 from selenium.webdriver.common.by import By
 from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.support.wait import WebDriverWait
-from workbench import ROOT, WorkbenchTest, built_job
+from workbench import FARO, ROOT, WorkbenchTest, built_job
 
 SORT = "sort --input numbers.txt --output out --overwrite --no-sync --split-size 4K --reducers 2"
 MARKUP = "<img src=x><b>&amp;{{view}}<!--<script>"
+
+QUERY = (
+    "group orders.csv --where qty>1 --join shops.csv --by shop --then"
+    " --add 'total=qty * 2' --filter 'total + qty < 12' --by city --apply cities.py:orders"
+    " --then --by n --agg cities=count"
+)
+# It has 12 orders, of which 9 pass --where, and 6 pass --filter too.
+QUERY_FILES = {
+    "orders.csv": "shop,qty\n"
+    + "".join(f"{shop},{qty}\n" for shop in "abc" for qty in range(1, 5)),
+    "shops.csv": "shop,city\na,Oslo\nb,Oslo\nc,Rome\n",
+    "cities.py": "def orders(key, rows):\n    return {'city': key, 'n': len(list(rows))}\n",
+}
+QUERY_ROWS = [
+    ("--where 'qty>1'", "15 rows in, 12 out"),
+    ("--by shop --join shops.csv", "12 rows in, 9 out"),
+    ("--add 'total=qty * 2' --filter 'total + qty < 12'", "9 rows in, 6 out"),
+    ("--by city --apply cities.py:orders", "6 rows in, 2 out"),
+    ("--by n --agg cities=count", "2 rows in, 2 out"),
+]
 
 # How many of the timeline's pixels have exactly one of the theme's colours.
 COUNT_PIXELS = """
@@ -148,6 +171,171 @@ class BrowserTest(WorkbenchTest):
     def wait_for(self, text, selector):
         self.wait_until(lambda: text in self.text(selector))
 
+    def rows_by_words(self):
+        """Of the plan's operators that have words."""
+        return list(zip(self.texts("#plan .words"), self.texts("#plan .words + .rows")))
+
+    def use_width(self, width):
+        """A window cannot be as narrow as a phone, so the report goes into a frame."""
+        self.write(
+            "frame.html",
+            f"<iframe src=report.html width={width} height=600 frameborder=0></iframe>",
+        )
+        self.browser.get((self.folder / "frame.html").as_uri())
+        self.browser.switch_to.frame(0)
+
+    def test_the_error_has_the_input_and_the_stderr_of_one_attempt(self):
+        # Each mapper ends with the same lines, and only its first names its input.
+        self.write_all("in", {f"{n}.txt": f"file-{n}\n" for n in range(6)})
+        self.write("map.sh", "cat >&2; seq 100 >&2; exit 3")
+        self.open_report(
+            "streaming -input in -output out -mapper 'sh map.sh' --split-size 7 --workers 2",
+            status=1,
+        )
+        number = re.search(r"in/(\d)\.txt", self.text("#error"))[1]
+        self.assertEqual(re.findall(r"file-(\d)", self.text("#error .tail")), [number])
+        self.assertIn("file-", self.text("#failures"))
+        self.assertNotIn(f"file-{number}", self.text("#failures"))
+
+    def test_a_query_shows_its_command_and_its_plan_which_leads_to_its_tasks(self):
+        self.write_all(".", QUERY_FILES)
+        self.open_report(f"{QUERY} --fault crash-task@reduce:0")
+        self.assertEqual(
+            shlex.split(self.text("#summary pre")),
+            shlex.split(
+                f"faro {QUERY} --fault crash-task@reduce:0 --report report.html"
+            ),
+        )
+        self.assertEqual(self.rows_by_words(), QUERY_ROWS)
+        self.assertNotIn("0 ms", self.texts("#plan .time"))
+        self.assertIn("2 --by city --apply", self.text("#steps"))
+        links = self.browser.find_elements(By.CSS_SELECTOR, "#plan button")
+        links[-1].click()
+        self.assertRegex(self.text(".details"), r"^reduce \d of step 3")
+        links[0].click()
+        self.assertRegex(self.text(".details"), r"^map \d of step 1")
+
+    def test_a_join_in_the_maps_counts_the_rows_of_both_tables(self):
+        self.write_all(".", QUERY_FILES)
+        self.open_report(
+            "group orders.csv --join shops.csv --on shop --by city --agg n=count --rename n=orders --having orders>4"
+        )
+        self.assertEqual(
+            self.rows_by_words(),
+            [
+                ("--join shops.csv --on shop", "15 rows in, 12 out"),
+                ("--by city --agg n=count --rename n=orders", "12 rows in, 2 out"),
+                ("--having 'orders>4'", "2 rows in, 1 out"),
+            ],
+        )
+
+    def test_the_command_and_the_plan_are_text_and_hold_no_secret(self):
+        self.write_all(".", QUERY_FILES)
+        self.open_report(
+            "group orders.csv --by shop --exec", f'env TOKEN=hunter2 cat # "{MARKUP}"'
+        )
+        for section in ["#summary", "#plan", "#steps"]:
+            self.assert_says(self.text(section), MARKUP, "TOKEN=***")
+        self.assertEqual(self.texts("main :is(img, b, script)"), [])
+        self.assertIn("Send to a command", self.text("#plan"))
+        self.assertNotIn("hunter2", self.read("report.html"))
+
+    def test_explain_shows_the_plan_with_the_key_bytes(self):
+        self.write_all(".", QUERY_FILES)
+        self.open_report(f"{QUERY} --explain")
+        self.assertEqual(self.rows_by_words(), QUERY_ROWS)
+        self.assertRegex(self.text(".key-bytes"), rf"Oslo\S*\s+\w*{b'Oslo'.hex()}")
+        self.assertIn("--by city --apply", self.text("#story h3"))
+        self.assertTrue(self.texts(f".chips [data-bytes*='{b'Rome'.hex()}']"))
+
+    def test_a_phone_does_not_scroll_sideways_and_follows_the_current_step(self):
+        self.write_all(".", QUERY_FILES)
+        self.open_report(f"{QUERY} --explain")
+        self.use_width(390)
+        self.assertEqual(
+            self.browser.execute_script(
+                "const page = document.documentElement; return [innerWidth, page.scrollWidth - page.clientWidth]"
+            ),
+            [390, 0],
+        )
+        is_in_view = """
+            const box = document.querySelector("[aria-current=step]").getBoundingClientRect();
+            const cover = document.querySelector(".narrator").getBoundingClientRect();
+            return cover.top >= 0 && box.top >= cover.bottom && box.top + 30 <= innerHeight;
+        """
+        self.browser.find_element(By.CSS_SELECTOR, ".primary").click()
+        for key in ["n", "n", Keys.END, "p", Keys.HOME]:
+            self.press(key)
+            self.assertTrue(self.browser.execute_script(is_in_view), repr(key))
+
+    def test_a_long_explain_makes_a_small_report_with_true_counts(self):
+        self.write("weather.txt", "1995 12\n" * 20_000)
+        self.open_report("explain max-temp --input weather.txt --limit 100000")
+        self.assertLess(len(self.read("report.html")), 1_000_000)
+        self.assertIn("only the start", self.text("#story header"))
+        self.press(Keys.END)
+        self.assertIn("called with 20,000 records", self.text(".caption"))
+
+    def test_an_error_in_parquet_names_its_row(self):
+        if not (FARO.parent / "lib/faro/faro-arrow").exists():
+            self.skipTest("it needs Parquet")
+        self.write("table.csv", "n\n1\n2\nmany\n")
+        self.faro("group table.csv --types n=str --output table.parquet")
+        self.open_report("group table.parquet --sort n:num", status=1)
+        self.assertIn("table.parquet, row 3", self.text("#error"))
+
+    def test_a_command_that_fails_before_its_job_writes_a_report(self):
+        for command, status, message in [
+            ("run sort --input missing.txt --output out", 1, "missing.txt"),
+            ("group pairs.txt --top many", 2, "--top must be"),
+            ("streaming -input pairs.txt -output out -maper cat", 2, "-maper"),
+            ("submit sort --input pairs.txt --output out", 1, "cluster"),
+        ]:
+            self.open_report(command, status=status)
+            self.assertIn(message, self.text("#error"))
+            self.assertIn(command, self.text("#summary"))
+            (self.folder / "report.html").unlink()
+
+    def test_heavy_reducers_are_ranked_and_only_a_heavy_group_is_named(self):
+        # The partitioner goes by the first field, and a group is both.
+        lines = ["a\tone"] * 3000 + [f"b\t{n}" for n in range(5000)] + ["c\tx"] * 2000
+        self.write("skewed.txt", "\n".join(lines))
+        self.open_report(
+            "streaming -D stream.num.map.output.key.fields=2 -D mapreduce.partition.keypartitioner.options=-k1,1"
+            " -partitioner KeyFieldBasedPartitioner -input skewed.txt -output out"
+            " -mapper cat -numReduceTasks 16"
+        )
+        many, one, last = self.texts("#partitions .readout")
+        self.assert_says(many, "5,000 records", "many small groups")
+        self.assert_says(one, "3,000 records", "About 100%", "one")
+        self.assertIn("2,000 records", last)
+
+    def test_the_list_counts_the_steps_that_a_job_has_finished(self):
+        self.write_all(".", QUERY_FILES)
+        self.write(
+            "cities.py", "import time\ndef orders(key, rows):\n    time.sleep(600)\n"
+        )
+        self.browser.get(self.start_cluster())
+        client = self.start(
+            FARO,
+            *shlex.split(QUERY),
+            "--cluster",
+            "faro/cluster",
+            stderr=subprocess.DEVNULL,
+        )
+        self.wait_for("step 2 of 3", "#jobs")
+        self.wait_for("--apply", "#plan")
+        width = (
+            "return parseFloat(document.querySelector('#jobs .meter span').style.width)"
+        )
+        self.wait_for("reduce", "#workers")
+        self.assertTrue(49 < self.browser.execute_script(width) < 67)
+        self.wait_until(
+            lambda: "1 reduce" in self.text("#plan .plan-steps > :last-child")
+        )
+        self.faro("job kill 1")
+        client.wait()
+
     def test_a_clean_job_shows_its_counters_and_partitions_and_no_trouble(self):
         result = self.open_report(
             "run max-temp --input weather.txt --output out --workers 2 --json -D typo=1"
@@ -163,6 +351,11 @@ class BrowserTest(WorkbenchTest):
         )
         self.assertIn("never read -D typo", self.text("#warnings"))
         self.assertGreater(self.pixels("reduce"), 0)
+        self.assertIn("planning", self.text(".legend"))
+        planning = self.browser.find_element(By.CSS_SELECTOR, ".legend i.plan")
+        self.assertIn(
+            "107, 118, 136", planning.value_of_css_property("background-color")
+        )
         self.assertEqual(
             [self.pixels(colour) for colour in ["retry", "backup", "failed"]], [0] * 3
         )
@@ -280,9 +473,12 @@ class BrowserTest(WorkbenchTest):
     def test_a_spark_job_has_a_report(self):
         self.environment["PATH"] = f"{ROOT}/build/spark/bin:{self.environment['PATH']}"
         self.environment["SPARK_LOCAL_IP"] = "127.0.0.1"
-        self.open_report(f"run {SORT} --engine spark --spark-master local[2]")
-        self.assertIn("8 attempts", self.text("#timeline header"))
-        self.assertEqual(len(self.texts("#partitions tbody tr")), 2)
+        self.write_all(".", QUERY_FILES)
+        self.open_report(f"{QUERY} --engine spark --spark-master local[2]")
+        self.assertIn("--engine spark", self.text("#summary pre"))
+        self.assertEqual(self.rows_by_words(), QUERY_ROWS)
+        self.assertIn("9 attempts", self.text("#timeline header"))
+        self.assertEqual(len(self.texts("#partitions table")), 3)
 
     def test_explain_steps_through_the_records_by_keyboard(self):
         self.write("pairs.txt", f"b\t2\n{MARKUP}\t1\nb\t1\n")
@@ -341,8 +537,16 @@ class BrowserTest(WorkbenchTest):
         self.wait_for(MARKUP, "#error")
         self.faro(f"submit {SORT} --fault hang-task@map:0 --no-backup-tasks --detach")
         self.wait_for("running", "#jobs")
+        self.browser.execute_script("location.hash = 3")
+        self.wait_for("job 3", "#summary")
+        self.wait_for("job 3, map 0", "#workers")
+        show_hung_map = "document.querySelector('#incidents button').click()"
+        self.wait_until(lambda: self.texts("#incidents button"))
+        self.browser.execute_script(show_hung_map)
+        self.wait_for("is running", ".details")
         self.faro("cluster stop")
         self.wait_for("does not answer", "#trouble")
+        self.assertEqual(self.text("#cluster"), "")
         self.assertNotIn("running", self.text("body"))
 
     def test_each_step_of_a_job_has_its_shuffle_and_its_story(self):

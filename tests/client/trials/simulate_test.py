@@ -79,7 +79,8 @@ class SimulateTest(WorkbenchTest):
     def test_a_profile_and_a_seed_give_the_same_bytes_on_any_machine(self):
         line = f"{SMALL} --slow 10%:5 --kill 4@10s --cut 3@20s:5s --seed 7 --chaos 3"
         for name in "ab":
-            self.faro(f"{line} --report {name}.html")
+            self.faro(f"{line} --report page.html")
+            self.write(f"{name}.html", self.read("page.html"))
         self.assertEqual(self.read("a.html"), self.read("b.html"))
         attempts = json.dumps(view_in(self.read("a.html"))["attempts"])
         # A change to the model, or to the scheduler, changes this.

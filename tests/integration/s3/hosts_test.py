@@ -146,9 +146,13 @@ class HostsTest(ObjectStoreTest):
         )
         self.assertTrue(done.stdout == self.faro(job).stdout)
         self.assertEqual(done.stdout.count("\n"), 3001)
+        view = view_in(self.read("job.html"))
+        self.assertEqual({each["step"] for each in view["attempts"]}, {1, 2, 3})
+        self.assertIn(job, view["job"]["command"])
+        function = view["timeline"]["plans"][1]["operators"][-1]
         self.assertEqual(
-            {each["step"] for each in view_in(self.read("job.html"))["attempts"]},
-            {1, 2, 3},
+            (function["words"], function["rowsOut"]),
+            ("--by name --apply own/runs.py:run", 3000),
         )
         self.assert_no_stage()
 

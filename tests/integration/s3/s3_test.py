@@ -1,6 +1,7 @@
 """Input and output on S3, on Faro's own cluster."""
 
 import collections
+import contextlib
 import json
 import os
 import random
@@ -17,7 +18,7 @@ from pathlib import Path
 
 from object_store import BUCKET, ObjectStoreTest, rerun_under
 from relay import CUT, relay
-from workbench import FARO, ROOT, built_job
+from workbench import FARO, ROOT, built_job, view_in
 
 OLD = {"part-r-00000": "old\n", "part-r-00007": "old\n", "_SUCCESS": ""}
 SESSIONS = "--by user --sort at --session 2h --then --by day,user --agg n=count"
@@ -77,10 +78,10 @@ class S3Test(ObjectStoreTest):
         return job, freed.set
 
     def kill_everything(self, job):
-        for pid in self.processes():
-            os.kill(pid, signal.SIGSTOP)
-        for pid in self.processes():
-            os.kill(pid, signal.SIGKILL)
+        for number in [signal.SIGSTOP, signal.SIGKILL]:
+            for pid in self.processes():
+                with contextlib.suppress(ProcessLookupError):  # It has just ended.
+                    os.kill(pid, number)
         job.wait()
         # Until a dead master has been reaped, it is waited for as a live one is.
         lock = self.get(".out.faro-stage/lock").splitlines()
@@ -302,6 +303,12 @@ class Access(S3Test):
             status=1,
         )
         self.assertIn("reduce task 0 failed", failed.stderr)
+        view = view_in(self.read("b.html"))
+        self.assert_says(view["job"]["command"], "fs.s3a.secret.key=***", self.url)
+        self.assertEqual(
+            [each["kind"] for each in view["attempts"] if "failedJob" in each],
+            ["REDUCE"],
+        )
         for text in [done.stderr, failed.stderr, *self.read_all(".").values()]:
             self.assertFalse(secret in text)
 
@@ -335,6 +342,30 @@ class Commits(S3Test):
         self.put("out/notes.txt", "mine")
         self.assertIn("notes.txt", self.faro(self.sort, "--overwrite", status=1).stderr)
         self.faro("run sort --input numbers.txt --output", f"s3://{BUCKET}/", status=2)
+        self.assert_no_stage()
+
+    def test_only_the_partitions_that_are_written_are_replaced(self):
+        self.write("old.csv", "day,v\n1,old\n2,old\n22,old\n")
+        self.write("new.csv", "day,v\n2,new\n3,new\n")
+        flags = f"--partition-by day --output {self.url}/out"
+        self.faro(f"group old.csv {flags}")
+        refusal = self.faro(f"group new.csv {flags}", status=1).stderr
+        self.assertIn("--overwrite-partitions", refusal)
+
+        # The commit is cut short, so the next job has to finish it by the same rule.
+        job, free = self.start_held_at(
+            lambda method, path: completes(method, path) and "3/part" in path,
+            f"group new.csv {flags} --overwrite-partitions --compress gzip",
+        )
+        self.kill_everything(job)
+        free()
+        self.write("last.csv", "day,v\n4,last\n")
+        self.faro(f"group last.csv {flags} --overwrite-partitions")
+        self.assertEqual(
+            self.faro(f"group {self.url}/out --sort day:num --select day,v").stdout,
+            "day,v\n1,old\n2,new\n3,new\n4,last\n22,old\n",
+        )
+        self.assertIn("out/_SUCCESS", self.names())
         self.assert_no_stage()
 
     def test_another_spelling_of_a_folder_is_that_folder(self):

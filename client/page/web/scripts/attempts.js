@@ -1,7 +1,8 @@
 // What an attempt at a task is called, how it looks, and what became of it.
 
 const OUTCOMES = {
-  RUNNING: { words: "is running" },
+  RUNNING: { words: "is running", isOpen: true },
+  UNKNOWN: { words: "had not ended when the cluster last answered", isOpen: true },
   DONE: { words: "finished" },
   FAILED: { words: "failed", failed: true },
   TIMED_OUT: { words: "made no progress, and was killed", failed: true },
@@ -21,7 +22,7 @@ function colourOf(attempt) {
 }
 
 function standsOut(attempt) {
-  return Boolean(attempt.earlier) || !["RUNNING", "DONE"].includes(attempt.outcome);
+  return Boolean(attempt.earlier) || !["RUNNING", "UNKNOWN", "DONE"].includes(attempt.outcome);
 }
 
 const taskOf = (attempt) => `${attempt.step} ${attempt.kind} ${attempt.number}`;
@@ -53,7 +54,7 @@ function attemptDetails(attempt) {
       progress: attempt.progress && `${Math.round(100 * attempt.progress)}%`,
       input: attempt.input,
       read: read.filter(Boolean).join(", "),
-      heaviest: attempt.heaviest,
+      heaviest: !(attempt.heaviestShare < LEAST_HEAVY_SHARE) && attempt.heaviest,
       emitted: attempt.emitted && plural(attempt.emitted, "record"),
       cause: attempt.message,
     }),

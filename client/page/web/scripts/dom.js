@@ -102,6 +102,11 @@ const verbatim = (text) => text && el("pre", { tabindex: 0 }, text);
 // It opens at its end, where the cause is.
 const logTail = (text) => text && el("pre.tail", { tabindex: 0 }, el("span", text));
 
+// A table that is too wide for the page scrolls by itself.
+function numbersTable(titles, rows) {
+  return el("div.table-frame", el("table.numbers", el("thead", el("tr", titles)), el("tbody", rows)));
+}
+
 function meter(fraction, colour) {
   const style = { width: `${100 * fraction}%`, background: `var(--${colour})` };
   return el("span.meter", el("span", { style }));

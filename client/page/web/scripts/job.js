@@ -4,6 +4,9 @@ const MOST_FAILURES_SHOWN = 20;
 
 const stateBadge = (state) => el(`span.badge.${state}`, state);
 
+// A command can fail before it has a job.
+const nameOf = (job) => job.name || "faro";
+
 function summarySection(job) {
   const counter = (name) => Number(job.counters.find((each) => each.name === name)?.value ?? 0);
   const tile = (label, value, ...more) => el("div", el("dt", label), el("dd", value, more));
@@ -17,8 +20,10 @@ function summarySection(job) {
     job.output && job.output !== "-" && `output ${job.output}`,
   ];
   return [
-    el("div.title", el("h1", job.name), stateBadge(job.state), job.simulated && stateBadge("simulated")),
+    el("div.title", el("h1", nameOf(job)), stateBadge(job.state), job.simulated && stateBadge("simulated")),
     el("p.quiet", facts.filter(Boolean).join("  ·  ")),
+    verbatim(job.command || undefined),
+    job.state === "unknown" && el("p.quiet", "These figures are from when the cluster last answered."),
     job.id &&
       el("dl.tiles",
         tile(job.simulated ? "Simulated time" : "Time", formatMicros(job.seconds * 1e6)),
@@ -31,7 +36,7 @@ function summarySection(job) {
   ];
 }
 
-const placeOf = ({ file, line }) => file && (line ? `${file}, line ${line}` : file);
+const placeOf = ({ file, line, row }) => file && [file, line && `line ${line}`, row && `row ${row}`].filter(Boolean).join(", ");
 
 function errorSection(error) {
   return [
@@ -90,7 +95,7 @@ function incidentsSection({ incidents, chaos }, reveal) {
 function failuresOf(attempts, error) {
   const byTask = Map.groupBy(attempts.filter(({ stderr }) => stderr), taskOf);
   const all = [...byTask.values()].map((own) => ({ attempt: own.at(-1), times: own.length }));
-  const fatal = error?.stderr && all.findLast(({ attempt }) => attempt.stderr.includes(error.stderr));
+  const fatal = error?.stderr && all.find(({ attempt }) => attempt.failedJob);
   return {
     error: fatal ? { ...error, stderr: fatal.attempt.stderr } : error,
     failures: all.filter((failure) => failure !== fatal),
@@ -115,21 +120,22 @@ function countersSection(counters) {
   return [heading("Counters"), el("dl.counters", counters.map(item))];
 }
 
-// With no view, it shows no job.
-function showJob(view, timeline) {
+// With no view, it shows no job. Only `faro explain` has a trace.
+function showJob(view, timeline, trace) {
   const { job, attempts = [] } = view ?? {};
   const { error, failures } = failuresOf(attempts, job?.error);
   const shuffles = view ? shufflesOf(view) : [];
   const reveal = (worker, time) => timeline.reveal(worker, time);
-  document.title = job ? `${printable(job.name)}: ${job.simulated ? "simulated" : job.state} · Faro` : "Faro";
+  document.title = job ? `${printable(nameOf(job))}: ${job.simulated ? "simulated" : job.state} · Faro` : "Faro";
   showSection("summary", job, summarySection);
   showSection("error", error, errorSection);
   showSection("warnings", job?.warnings, warningsSection);
   showSection("simulation", job?.simulation, simulationSection);
   showSection("sweep", job?.simulation?.sweep, (points) => sweepSection(points, job.simulation.swept));
+  showSection("plan", view && planOf(view, trace), (steps) => planSection(steps, (step, kind) => timeline.revealTasks(step, kind)));
   timeline.show(view);
   showSection("rates", view && ratesOf(view), ratesSection);
-  showSection("steps", stepTimes(attempts), stepsSection);
+  showSection("steps", stepTimes(attempts), (steps) => stepsSection(steps, (step) => wordsOfStep(view.timeline, step)));
   showSection("incidents", view && incidentsOf(view), (data) => incidentsSection(data, reveal));
   showSection("failures", failures, failuresSection);
   showShuffles(shuffles);

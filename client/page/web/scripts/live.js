@@ -14,15 +14,22 @@ function workersSection(workers) {
   return [heading("Workers"), el("ul.scrolls", { tabindex: 0 }, workers.map(row))];
 }
 
+// Each step counts alike, and so do its maps and its reduces.
+function progressOf({ step, steps, map, reduce }) {
+  const ofStep = reduce.tasks ? (map.fraction + reduce.fraction) / 2 : map.fraction;
+  return (step - 1 + ofStep) / steps;
+}
+
 function jobsSection({ jobs, chosen }) {
-  const row = ({ id, name, state, seconds, map, reduce }) => {
-    const fraction = reduce.tasks ? (map.fraction + reduce.fraction) / 2 : map.fraction;
+  const row = (job) => {
+    const { id, name, state, seconds, step, steps } = job;
+    const words = state === "running" && steps > 1 ? `running step ${step} of ${steps}` : state;
     return el("li", { "data-key": id },
       el("a", { href: `#${id}`, "aria-current": id === chosen && "page" },
         el(`i.dot.${state}`),
         el("span.name", el("span.quiet", `${id} `), name),
-        el("span.quiet", state === "succeeded" ? formatMicros(seconds * 1e6) : state),
-        state === "running" && meter(fraction, "map")));
+        el("span.quiet", state === "succeeded" ? formatMicros(seconds * 1e6) : words),
+        state === "running" && meter(progressOf(job), "map")));
   };
   return [heading("Jobs"), el("ul.scrolls", jobs.toReversed().map(row))];
 }
@@ -76,9 +83,11 @@ function followCluster(timeline) {
   // What was running when the cluster last answered may have ended in any way.
   function doubtWhatRan() {
     const doubted = (job) => (job.state === "running" ? { ...job, state: "unknown" } : job);
+    const doubtedAttempt = (each) => (each.outcome === "RUNNING" ? { ...each, outcome: "UNKNOWN", progress: 0 } : each);
+    update(byId("cluster"));
     showSection("workers", null);
     showSection("jobs", listed && { ...listed, jobs: listed.jobs.map(doubted) }, jobsSection);
-    if (shown) showJob({ ...shown, job: doubted(shown.job) }, timeline);
+    if (shown) showJob({ ...shown, job: doubted(shown.job), attempts: shown.attempts.map(doubtedAttempt) }, timeline);
   }
 
   // A huge job is asked for less often, so that watching it takes little from running it.

@@ -5,7 +5,7 @@ addEventListener("DOMContentLoaded", () => {
   const view = JSON.parse(byId("view").textContent);
   const timeline = new Timeline();
   if (!view) return followCluster(timeline);
-  showJob(view, timeline);
   const trace = JSON.parse(byId("trace").textContent);
-  if (trace) new Story(trace);
+  showJob(view, timeline, trace);
+  if (trace) new Story(trace, (step) => wordsOfStep(view.timeline, step));
 });

@@ -29,6 +29,6 @@ function sweepSection(points, swept) {
   const titles = [swept, "", "time", "shuffled", "bound by"].map((title) => el("th", { scope: "col" }, title));
   return [
     heading(`Time by ${swept}`, "simulated; the rest of the page is of the last"),
-    el("table.numbers", el("thead", el("tr", titles)), el("tbody", points.map(row))),
+    numbersTable(titles, points.map(row)),
   ];
 }

@@ -16,22 +16,20 @@ function stepTimes(attempts) {
   });
 }
 
-function stepsSection(steps) {
+function stepsSection(steps, wordsOf) {
   const most = largest(steps.map(({ uses }) => sum(uses))) || 1;
   const colours = Object.keys(USES_OF_TIME);
   const part = (time, index) =>
     el("span", { style: { width: `${(100 * time) / most}%`, background: `var(--${colours[index]})` } });
   const row = ({ step, took, uses }) =>
     el("tr",
-      el("th", { scope: "row" }, step),
+      el("th", { scope: "row" }, step, stepWords(wordsOf(step))),
       el("td", formatMicros(took)),
       el("td.wide", el("span.meter.stacked", uses.map(part))),
       uses.map((time) => el("td", time ? formatMicros(time) : "–")));
   const titles = ["step", "took", "", ...Object.values(USES_OF_TIME)];
   return [
     heading("Steps", "how long each took, and the time of all its tasks together"),
-    el("table.numbers",
-      el("thead", el("tr", titles.map((title) => el("th", title)))),
-      el("tbody", steps.map(row))),
+    numbersTable(titles.map((title) => el("th", title)), steps.map(row)),
   ];
 }

@@ -11,7 +11,8 @@ class Story {
   #slider;
   #stages;
 
-  constructor(trace) {
+  // wordsOf(step) gives what the user wrote for a step of the job, if anything.
+  constructor(trace, wordsOf) {
     this.#steps = stepsOf(trace);
     if (this.#steps.length === 0) return;
     const latestChips = new Map();
@@ -33,16 +34,18 @@ class Story {
       byId("story"),
       heading("Step by step", [
         trace.limited && "the first records of the input",
+        [trace, ...(trace.later_steps ?? [])].some(({ abridged }) => abridged) && "only the start of each long stage is here, and --json has it all",
         trace.key !== undefined && `only the key ${trace.key}`,
       ].filter(Boolean).join("; ")),
-      el("div.controls",
-        el("button", { onclick: keys.ArrowLeft }, "Back"),
-        el("button.primary", { onclick: keys.ArrowRight }, "Next"),
-        this.#slider,
-        this.#position),
-      this.#caption,
+      el("div.narrator",
+        el("div.controls",
+          el("button", { onclick: keys.ArrowLeft }, "Back"),
+          el("button.primary", { onclick: keys.ArrowRight }, "Next"),
+          this.#slider,
+          this.#position),
+        this.#caption),
       [...Map.groupBy(this.#stages, ([{ jobStep }]) => jobStep)].map(([jobStep, stages]) => [
-        trace.later_steps && el("h3", `Step ${jobStep + 1} of the job`),
+        trace.later_steps && el("h3", `Step ${jobStep + 1} of the job`, stepWords(wordsOf(jobStep + 1))),
         el("div.stages", stages.map((steps) => this.#column(steps))),
       ]),
       keyHints({ "← →": "step", "p n": "previous or next stage", "Home End": "first or last step" }),
@@ -55,9 +58,9 @@ class Story {
 
   // Gives the step its element, and its `moves`: each record's chip, with the one that it came from.
   #build(step, latestChips) {
-    step.moves = step.records.map(({ id, key, value, partition }, index) => {
+    step.moves = step.records.map(({ id, key, value, partition, key_bytes: keyBytes }, index) => {
       const colour = step.stage % STAGES.length === 0 ? "plan" : PARTITION_COLOURS[partition % PARTITION_COLOURS.length];
-      const chip = el(index >= step.read ? "li.unread" : "li", { style: { "--chip": `var(--${colour})` } },
+      const chip = el(index >= step.read ? "li.unread" : "li", { style: { "--chip": `var(--${colour})` }, "data-bytes": keyBytes || false },
         key, value && el("span.quiet", ` ${value}`));
       const source = latestChips.get(`${step.jobStep} ${id}`);
       latestChips.set(`${step.jobStep} ${id}`, chip);
@@ -97,6 +100,7 @@ class Story {
     scrollWithinStage(step.element);
     const source = step.moves[0]?.source;
     if (source && source.closest("ol") !== step.element.closest("ol")) scrollWithinStage(source);
+    if (before >= 0) scrollPageTo(step.element, this.#caption.parentElement);
     if (this.#at === before + 1) step.moves.slice(0, MOST_FLIGHTS).forEach(fly);
   }
 
@@ -112,6 +116,16 @@ function scrollWithinStage(element) {
   const list = element.closest("ol");
   const [outer, inner] = [list, element].map((each) => each.getBoundingClientRect());
   if (inner.top < outer.top || inner.bottom > outer.bottom) list.scrollTop += inner.top - outer.top - 40;
+}
+
+// Brings as much of the element as its column shows into the window, below `cover`, which sticks to
+// the window's top.
+function scrollPageTo(element, cover) {
+  const [list, own] = [element.closest("ol"), element].map((each) => each.getBoundingClientRect());
+  const margin = 12;
+  const roomAbove = own.top - cover.offsetHeight - margin;
+  const hiddenBelow = Math.min(own.bottom, list.bottom) + margin - innerHeight;
+  scrollBy(0, Math.min(roomAbove, Math.max(hiddenBelow, 0)));
 }
 
 // A copy of the chip travels from where its record was. A column would clip the chip itself.

@@ -4,11 +4,15 @@
 
 const STAGES = ["Map", "Partition", "Sort", "Group"];
 
+// An event may list only the first of its records, or of its lines of output.
+const recordCount = (event) => event.record_count ?? event.records?.length ?? 0;
+const outputCount = (event) => event.output_count ?? event.output?.length ?? 0;
+
 function mapStep(event) {
   const { records = [], output = [] } = event;
   const made = [
-    records.length > 0 && plural(records.length, "record"),
-    output.length > 0 && `${plural(output.length, "line")} of output`,
+    records.length > 0 && plural(recordCount(event), "record"),
+    output.length > 0 && `${plural(outputCount(event), "line")} of output`,
   ].filter(Boolean).join(" and ");
   if (event.event !== "line") {
     return { title: `map ${event.map}`, records, output, caption: `Map ${event.map} emits ${made || "nothing"}.` };
@@ -25,14 +29,14 @@ function mapSteps({ events }) {
   return events.filter(({ stage }) => stage === "map").map(mapStep);
 }
 
-function partitionSteps({ events, reducers }) {
+function partitionSteps({ events, reducers, abridged }) {
   if (reducers === 0) return [];
   const emitted = events.filter(({ event }) => event === "line" || event === "emit").flatMap((each) => each.records ?? []);
   const partitions = Map.groupBy(emitted, ({ partition }) => partition);
   return [...partitions].sort(([a], [b]) => a - b).map(([reducer, own]) => ({
     title: `reducer ${reducer}`,
     records: own,
-    caption: `The partitioner gives ${plural(own.length, "record")} to reducer ${reducer}, in no order yet.`,
+    caption: `The partitioner gives ${plural(own.length, "record")}${abridged ? " of those shown" : ""} to reducer ${reducer}, in no order yet.`,
   }));
 }
 
@@ -41,8 +45,9 @@ function sortSteps({ events, sort }) {
   const order = sort === "comparator" ? "by the sort comparator" : "by their keys";
   const isSorting = ({ event, stage, records }) =>
     event === "compare" ? stage !== "reduce" : ["sort", "combine", "merge"].includes(event) && records.length > 0;
-  const step = ({ event, map, spill, partition, reducer, runs, records }, alone) => {
-    const count = plural(records.length, "record");
+  const step = (sorting, alone) => {
+    const { event, map, spill, partition, reducer, runs, records } = sorting;
+    const count = plural(recordCount(sorting), "record");
     const run = `map ${map}${spill > 0 ? `, spill ${spill}` : ""}`;
     const [title, caption] = alone
       ? [`reducer ${reducer}`, `The records of reducer ${reducer} are sorted ${order}.`]
@@ -76,13 +81,13 @@ function groupSteps({ events }) {
     if (event.event === "boundary") boundary = event;
     if (event.event === "compare") steps.push(comparisonStep(event));
     if (event.event === "write") {
-      steps.push({ title: `reducer ${reducer}`, records, output, caption: `Reducer ${reducer} writes ${plural(output.length, "line")}.` });
+      steps.push({ title: `reducer ${reducer}`, records, output, caption: `Reducer ${reducer} writes ${plural(outputCount(event), "line")}.` });
     }
     if (event.event !== "reduce") continue;
     const caption = [
       boundary && `Between the neighbours ${boundary.a} and ${boundary.b} a new group starts: ${boundary.result}. `,
-      `Reducer ${reducer} is called with ${plural(records.length, "record")}`,
-      read < records.length && `, of which it reads ${formatCount(read)}`,
+      `Reducer ${reducer} is called with ${plural(recordCount(event), "record")}`,
+      read < recordCount(event) && `, of which it reads ${formatCount(read)}`,
       ".",
     ];
     steps.push({ title: `reducer ${reducer}, call ${call}`, records, read, output, caption: caption.filter(Boolean).join("") });

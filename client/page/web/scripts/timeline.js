@@ -38,6 +38,7 @@ function nearestAttempt(lane, time) {
 
 function timelineLegend() {
   const entries = {
+    plan: "planning",
     map: "map",
     reduce: "reduce",
     retry: "retry",
@@ -112,6 +113,14 @@ class Timeline {
   // Selects what the worker was doing at that time.
   reveal(worker, time) {
     this.#select(nearestAttempt(this.#lanes.find((lane) => lane.worker === worker), time));
+    this.#canvas.element.parentElement.focus();
+  }
+
+  // Zooms to a step's maps or its reduces, and selects the slowest of them.
+  revealTasks(step, kind) {
+    const own = this.#attempts.filter((each) => (each.step ?? 1) === step && each.kind === kind);
+    this.#showTimes(own[0].start, largest(own.map(({ end }) => end)));
+    this.#select(own.reduce((slowest, each) => (each.end - each.start > slowest.end - slowest.start ? each : slowest)));
     this.#canvas.element.parentElement.focus();
   }
 

@@ -141,7 +141,7 @@ class TimelineCanvas {
     const pen = this.#pen;
     const { x, y, width, height, middle } = this.#box(attempt);
     const colour = colourOf(attempt);
-    const hollow = OUTCOMES[attempt.outcome].wasted || attempt.outcome === "RUNNING";
+    const hollow = OUTCOMES[attempt.outcome].wasted || OUTCOMES[attempt.outcome].isOpen;
     if (width < 4 || this.#isDense) {
       pen.globalAlpha = hollow ? 0.4 : 1;
       this.#fillRect(colour, Math.floor(x), y, Math.ceil(width), height);

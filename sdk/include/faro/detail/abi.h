@@ -77,6 +77,9 @@ enum class Service : uint8_t {
   kWholeRow,       // A RowShape; indexes and TableInfo
   kInferColumns,   // ColumnRequests; Columns
   kChooseColumns,  // ColumnRequests, their Columns or none, and whether they are all; Columns
+  // These are for the job page. The second is for a map or a reduce.
+  kDescribeOperators,  // Operators
+  kCountOperators,     // OperatorFigures for each
 };
 
 // The rows of a table that a job writes are pieces of cells, each a varint of this and then its

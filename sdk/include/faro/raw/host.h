@@ -49,6 +49,16 @@ class Host {
   // Makes a range of the current input a map task. With any, the engine cuts none of its own.
   void Cut(uint64_t begin, uint64_t end) const { Call(api_->cut, begin, end); }
 
+  // The job page draws a step's operators if Program::Plan lists them, in the order in which rows
+  // pass through them. Each map and reduce then gives their figures once, in that order. The engine
+  // itself counts the rows that enter the first, and those that leave the last.
+  void DescribeOperators(const std::vector<Operator>& operators) const {
+    Ask(detail::Service::kDescribeOperators, operators);
+  }
+  void CountOperators(const std::vector<OperatorFigures>& figures) const {
+    Ask(detail::Service::kCountOperators, figures);
+  }
+
   // What the step's plan gave to SetPlan.
   std::string_view Plan() const { return api_->plan.View(); }
   // For Program::Plan: what that of the step before gave.

@@ -73,6 +73,21 @@ struct OutputTraits {
   bool is_seamless = false;  // It is one file, whose bytes do not show where its parts meet.
 };
 
+// One of the things that a step does to its rows, as the job page shows it.
+struct Operator {
+  std::string action;  // Such as "Join".
+  std::string words;   // In which the user asked for it.
+  bool in_maps = false;
+  bool in_reduces = false;
+};
+
+// What an operator did in one task.
+struct OperatorFigures {
+  uint64_t rows_in = 0;
+  uint64_t rows_out = 0;
+  uint64_t nanoseconds = 0;
+};
+
 // The input files that make one table.
 struct TableChoice {
   std::string pattern = "*";          // As for faro::Job::Map.
