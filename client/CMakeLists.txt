@@ -6,6 +6,7 @@ faro_add_library(faro_client client
   commands/group_query.cc
   commands/job_command.cc
   commands/manual.cc
+  commands/option_reference.cc
   commands/new_command.cc
   commands/run_command.cc
   commands/schema_command.cc
@@ -84,6 +85,8 @@ add_executable(faro::faro ALIAS faro)
 
 set(man_page ${PROJECT_BINARY_DIR}/share/man/man1/faro.1)
 set(completion ${PROJECT_BINARY_DIR}/share/bash-completion/completions/faro)
-add_custom_command(TARGET faro POST_BUILD COMMAND faro __manual ${man_page} ${completion} VERBATIM)
+# A test holds docs/options.md equal to build/options.md.
+add_custom_command(TARGET faro POST_BUILD VERBATIM
+                   COMMAND faro __manual ${man_page} ${completion} ${PROJECT_BINARY_DIR}/options.md)
 
 add_subdirectory(page/web)

@@ -70,7 +70,7 @@ int Main(std::vector<std::string> words) {
   if (role == kMasterRole) return MasterMain(ServeLivePage);
   if (role == kWorkerRole) return WorkerMain();
   if (role == kSparkTaskRole) return SparkExecutorMain({words.begin() + 1, words.end()});
-  if (role == kManualRole) return WriteManual(Faro(), words.at(1), words.at(2));
+  if (role == kManualRole) return WriteManual(Faro(), words.at(1), words.at(2), words.at(3));
   // Hadoop's options are parsed in their own way, so that job has its own command.
   if (role == "check" && words.size() > 1 && words[1] == "streaming")
     *words.erase(words.begin()) = "check-streaming";

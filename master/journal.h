@@ -1,4 +1,4 @@
-// The journal's file format, version 1. docs/formats.md describes it.
+// The journal's file format, version 1. docs/internals/formats.md describes it.
 #pragma once
 
 #include <string>

@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include "client/commands/option_reference.h"
+
 namespace faro {
 namespace {
 
@@ -90,10 +92,12 @@ bool Write(const fs::path& path, const std::string& text) {
 
 }  // namespace
 
-int WriteManual(const Command& root, const fs::path& man_page, const fs::path& bash_completion) {
-  return Write(man_page, ManPage(root)) && Write(bash_completion, BashCompletion(root))
-             ? 0
-             : kExitFailed;
+int WriteManual(const Command& root, const fs::path& man_page, const fs::path& bash_completion,
+                const fs::path& option_reference) {
+  const bool written = Write(man_page, ManPage(root)) &&
+                       Write(bash_completion, BashCompletion(root)) &&
+                       Write(option_reference, OptionReference(root));
+  return written ? 0 : kExitFailed;
 }
 
 }  // namespace faro

@@ -1,4 +1,4 @@
-// The man page and the shell's completion, from the same definitions as --help.
+// The man page, the shell's completion and docs/options.md, from the same definitions as --help.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@ namespace faro {
 
 // The build calls this. Returns the exit status.
 int WriteManual(const Command& root, const std::filesystem::path& man_page,
-                const std::filesystem::path& bash_completion);
+                const std::filesystem::path& bash_completion,
+                const std::filesystem::path& option_reference);
 
 }  // namespace faro

@@ -16,9 +16,19 @@
 namespace faro {
 namespace {
 
+constexpr std::string_view kKeptState =
+    "a mapper keeps state between lines, or a combiner changes the result";
+constexpr std::string_view kInexactCombiner = "a combiner changes the result";
+constexpr std::string_view kPartedGroups =
+    "the partitioner parts a group, or a reducer keeps state between groups";
+constexpr std::string_view kTieOrder =
+    "records that sort as equal differ in other fields; sort by one more field to break the tie";
+constexpr std::string_view kSideEffects = "the code is random, or has side effects";
+
 struct Variation {
   std::string name;
   std::string flags;
+  std::string_view usual_cause;  // Of a difference.
   proto::JobSpec spec;
   proto::ClusterSize size;
   bool keeps_parts = true;  // Whether each record should stay in its place.
@@ -28,12 +38,14 @@ struct Variation {
 std::vector<Variation> VariationsOf(const TrialRunner& runner, const proto::JobSpec& spec,
                                     const Trial& first) {
   std::vector<Variation> all;
-  const auto add = [&](std::string name, std::string flags) -> Variation& {
-    return all.emplace_back(Variation{std::move(name), std::move(flags), spec, runner.Size()});
+  const auto add = [&](std::string name, std::string flags, std::string_view cause) -> Variation& {
+    return all.emplace_back(
+        Variation{std::move(name), std::move(flags), cause, spec, runner.Size()});
   };
   const uint64_t split_size = std::max<uint64_t>(runner.InputBytes() / 7, 1);
-  SetSplitSize(add("small splits", fmt::format("--split-size {}", split_size)).spec, split_size);
-  add("little memory", "--memory 16M").size.set_memory(kLeastMemory);
+  SetSplitSize(add("small splits", fmt::format("--split-size {}", split_size), kKeptState).spec,
+               split_size);
+  add("little memory", "--memory 16M", kInexactCombiner).size.set_memory(kLeastMemory);
 
   const auto reducers = static_cast<int>(first.status.reduce().tasks());
   const proto::StepRules::Reducers rule = first.timeline.rules().rbegin()->reducers();
@@ -44,19 +56,19 @@ std::vector<Variation> VariationsOf(const TrialRunner& runner, const proto::JobS
   if (rule == proto::StepRules::FIXED || reducers == 0) others.clear();
   others.erase(reducers);
   for (const int other : others) {
-    Variation& variation =
-        add(Plural(static_cast<uint64_t>(other), "reducer"), fmt::format("--reducers {}", other));
+    Variation& variation = add(Plural(static_cast<uint64_t>(other), "reducer"),
+                               fmt::format("--reducers {}", other), kPartedGroups);
     SetReducers(variation.spec, other);
     variation.keeps_parts = false;
   }
   for (const uint64_t seed : {1U, 2U}) {
     if (reducers != 0 || first.status.steps() > 1)
-      add("another order of equal keys", fmt::format("--shuffle-ties {}", seed))
+      add("another order of equal keys", fmt::format("--shuffle-ties {}", seed), kTieOrder)
           .spec.set_shuffle_ties_seed(seed);
   }
   std::vector<std::string> faults = {"crash-task@map:0", "kill-worker@after-map:1"};
   if (reducers != 0 && first.status.steps() == 1) faults.emplace_back("crash-task@reduce:0");
-  add("faults", fmt::format("--fault {}", fmt::join(faults, " --fault ")))
+  add("faults", fmt::format("--fault {}", fmt::join(faults, " --fault ")), kSideEffects)
       .spec.mutable_faults()
       ->Assign(faults.begin(), faults.end());
   return all;
@@ -118,7 +130,9 @@ class Check {
       } else {
         run.problem = trial.status.problem();
       }
+      const bool differs = run.difference.has_value();
       Add(std::move(run));
+      if (differs) Print(fmt::format("  usually:  {}\n", variation.usual_cause));
     }
     return verdict_;
   }

@@ -22,7 +22,7 @@ constexpr int kMostMeasuredReducers = 64;
 constexpr uint64_t kLongestRepeatedMs = 2000;  // A shorter job is timed three times.
 constexpr double kLeastMeasuredSeconds = 0.05;
 constexpr double kNoiseSeconds = 0.004;
-// docs/simulate.md lists these as assumptions.
+// docs/internals/simulator.md lists these as assumptions.
 constexpr double kUsualMapSecondsPerGib = 20;
 constexpr double kUsualReduceSecondsPerMillion = 0.2;
 

@@ -1,5 +1,5 @@
 // A packet is a list of buffers. Faro exchanges rows with Python and with the Arrow program in
-// nothing else, as docs/formats.md describes. python/faro/_packets.py is Python's end.
+// nothing else, as docs/internals/formats.md describes. python/faro/_packets.py is Python's end.
 #pragma once
 
 #include <faro/raw/bytes.h>

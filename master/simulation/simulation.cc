@@ -18,7 +18,8 @@
 namespace faro::simulation {
 namespace {
 
-// The master's own work, which it does one thing at a time. docs/simulate.md lists these too.
+// The master's own work, which it does one thing at a time. docs/internals/simulator.md lists these
+// too.
 constexpr double kSecondsPerMessage = 30e-6;
 constexpr double kSecondsPerListedItem =
     30e-9;  // A run in a reducer's order, or a partition in a map's result.

@@ -13,7 +13,7 @@
 namespace faro::simulation {
 namespace {
 
-// What a sample is too small to show. docs/simulate.md lists these as assumptions.
+// What a sample is too small to show. docs/internals/simulator.md lists these as assumptions.
 constexpr double kSecondsPerMergeLevel = 3e-9;  // For each record.
 constexpr double kSecondsPerRespilledByte = 1e-9;
 constexpr double kSecondsPerFetch = 25e-6;

@@ -1,4 +1,4 @@
-// The file that holds an ended job's timeline, version 1. docs/formats.md describes it.
+// The file that holds an ended job's timeline, version 1. docs/internals/formats.md describes it.
 #pragma once
 
 #include "common/files/file.h"

@@ -68,14 +68,13 @@ def columns_of(schema: Any) -> dict[str, Type]:
 
 @functools.cache
 def hints_of(kind: Any) -> dict[str, Type]:
-    """From a class's annotations, which nothing enforces. They leave a Decimal's places open."""
+    """From a class's annotations, which nothing enforces."""
     fields, names = _fields_of(kind)
     hints = {}
     for name, annotation in fields.items():
         hints[name] = Type(Kind.UNKNOWN)
         with contextlib.suppress(TypeError):
-            if (own := _type_named(name, annotation, names)).kind != Kind.DECIMAL:
-                hints[name] = own
+            hints[name] = _type_named(name, annotation, names)
     return hints
 
 
@@ -197,7 +196,8 @@ def declared_array(
     name: str, values: Sequence[Any], declared: Type, is_hint: bool
 ) -> Array:
     """Raises TypeError for a value of another type, unless that is only a hint."""
-    if declared.kind == Kind.UNKNOWN:
+    # A hint leaves a Decimal's places open.
+    if declared.kind == Kind.UNKNOWN or (is_hint and declared.kind == Kind.DECIMAL):
         return array_of(name, values)
     values = [None if type(each) is float and isnan(each) else each for each in values]
     own = type_of(name, values)

@@ -1,4 +1,4 @@
-"""Lists of buffers, which is all that the engine and Python exchange. See docs/formats.md."""
+"""Lists of buffers, which is all that the engine and Python exchange. See docs/internals/formats.md."""
 
 from __future__ import annotations
 

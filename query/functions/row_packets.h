@@ -1,4 +1,4 @@
-// Puts groups of rows in packets for Python, as docs/formats.md describes them.
+// Puts groups of rows in packets for Python, as docs/internals/formats.md describes them.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// The layout of a spill file, version 1. docs/formats.md describes it.
+// The layout of a spill file, version 1. docs/internals/formats.md describes it.
 #pragma once
 
 #include <faro/detail/abi.h>

@@ -48,6 +48,7 @@ class CheckTest(WorkbenchTest):
         reducer = shlex.quote("awk '!seen[$1]++'")
         line = f'{STREAMING} -mapper \'tr " " "\\t"\' -reducer {reducer}'
         self.assertEqual(self.flags_that_matter(line), {"--shuffle-ties"})
+        self.assert_says(self.faro(line, status=1).stdout, "break the tie")
 
     def test_a_mapper_with_state_depends_on_the_splits(self):
         line = f"{STREAMING} -mapper 'cat -n' -reducer NONE"

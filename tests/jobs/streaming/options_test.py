@@ -1,12 +1,10 @@
 """What the command accepts, refuses, warns of and prints."""
 
-import re
 import unittest
 import zlib
 from shlex import quote
 
 from support import COMPARATOR, LIB, PARTITIONER, StreamingTest
-from workbench import ROOT
 
 SORTED = "a\t1\nb\t2\nb\t1\n"
 SORT_BY = "-D mapreduce.partition.keycomparator.options="
@@ -48,16 +46,6 @@ class Options(StreamingTest):
         self.assertIn(
             "b\t1\nb\t2\n", self.output_of("-mapper cat --sort-lines -numReduceTasks 5")
         )
-
-    def test_the_documented_example_runs_as_printed(self):
-        page = (ROOT / "docs/streaming.md").read_text()
-        blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
-        (_, mapper), (_, reducer), (_, commands), (_, output) = blocks
-        self.write("map.py", mapper)
-        self.write("reduce.py", reducer)
-        done = self.command("sh", "-ec", commands)
-        self.assertEqual(done.stdout, output, done.stderr)
-        self.assertNotIn("warning", done.stderr)
 
     def test_help_lists_both_kinds_of_option(self):
         done = self.shell("faro streaming --help")

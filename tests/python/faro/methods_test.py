@@ -125,6 +125,18 @@ class Methods(PackageTest):
         with self.assertRaisesRegex(faro.Error, r"(?s)^add x: .*nope\n +\^"):
             _ = table.add(x="nope").schema
 
+    def test_an_annotated_decimal_is_in_the_schema_and_keeps_its_places(self):
+        @dataclasses.dataclass
+        class Total:
+            amount: Decimal
+
+        def total(*_) -> Total:
+            return Total(Decimal("1.50"))
+
+        table = self.users.apply(total).top(1)
+        self.assertEqual(table.schema, {"amount": Decimal})
+        self.assertEqual(self.written(table), "amount\n1.50\n")
+
     def test_a_table_shows_itself(self):
         table = self.table("a,<b>\n" + "1,<script>\n" * 20).filter("a > 0")
         self.assertEqual(

@@ -1,4 +1,5 @@
-// Turns values into bytes that compare, unsigned, as the values do. docs/formats.md has the table.
+// Turns values into bytes that compare, unsigned, as the values do. docs/internals/formats.md has
+// the table.
 //
 // `kDescending` inverts every byte. `kLast` says that nothing follows in the key, so an ascending
 // string needs neither escapes nor a terminator. Otherwise no encoding is a prefix of another.

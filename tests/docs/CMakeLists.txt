@@ -1,0 +1,1 @@
+faro_add_script_test(guides guides_test.py)
