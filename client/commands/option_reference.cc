@@ -68,7 +68,7 @@ std::string LinkTo(const OptionGroup& shared, const Command& command) {
   for (const unsigned char byte : shared.title) {
     if (byte != '\'') anchor += byte == ' ' ? '-' : static_cast<char>(std::tolower(byte));
   }
-  const std::string link = fmt::format("[{}](#{})", shared.title, anchor);
+  std::string link = fmt::format("[{}](#{})", shared.title, anchor);
   if (left.empty()) return link;
   return taken.size() <= left.size() ? fmt::format("{} (only {})", link, fmt::join(taken, ", "))
                                      : fmt::format("{} (not {})", link, fmt::join(left, ", "));

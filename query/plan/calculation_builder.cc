@@ -154,7 +154,7 @@ std::optional<Instruction> CalculationBuilder::Probe(AttributeId id, Reading rea
     if (column.type != ColumnType::kDate) return std::nullopt;
     return LoadOf(column, expressions::TypeOf(CellKind::kTime));
   }
-  const Instruction natural = Read(id, Reading::kNatural).value_or(Instruction());
+  Instruction natural = Read(id, Reading::kNatural).value_or(Instruction());
   const CellKind kind = natural.type.kind;
   if (reading == Reading::kNumber ? IsNumeric(kind) : reading == Reading::kMoment && HasDate(kind))
     return natural;

@@ -210,7 +210,8 @@ class Calculator final : public RowSink {
     for (const uint32_t number : by_batch_) evaluator_.Run(number, Selected());
     Carried carried = carried_;
     size_t kept = 0;
-    for (uint16_t row = 0; row < rows.count; ++row) {
+    const auto row_count = static_cast<uint16_t>(rows.count);
+    for (uint16_t row = 0; row < row_count; ++row) {
       const Cell number = rows[row][plan_.number_cell];
       carried.needs_start |= number.size == 1 && *number.data == '1';
       for (size_t i = 0; i < scans_.size(); ++i)
