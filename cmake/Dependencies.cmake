@@ -33,5 +33,5 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 
-# Optional, for Parquet. scripts/add-parquet fetches it.
+# Optional, for Parquet. add-parquet fetches it.
 set(FARO_ARROW_VERSION 25)

@@ -91,7 +91,6 @@ target_link_libraries(faro_formats
   PUBLIC faro_files faro_values
   PRIVATE faro_commands BZip2::BZip2 hwy::hwy LibLZMA::LibLZMA PkgConfig::isal PkgConfig::lz4 PkgConfig::minizip
           PkgConfig::zstd simdjson::simdjson Snappy::snappy Threads::Threads ZLIB::ZLIB)
-set_source_files_properties(arrow/arrow_link.cc PROPERTIES COMPILE_DEFINITIONS FARO_ARROW_VERSION=${FARO_ARROW_VERSION})
 faro_compile_by_folder(faro_formats)
 # These include themselves, once for each instruction set.
 set_source_files_properties(csv/separators.cc values/short_numbers.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,6 +1,7 @@
 """Builds the wheel, for `pip install .`: the package, and within it the installed engine.
 
-It needs no other package, so it works wherever the engine builds, with or without an index.
+The wheel takes Arrow's libraries out of pyarrow, so it reads Parquet whichever pyarrow its user has,
+or none. Where the build lacks that version of pyarrow, the wheel lacks Parquet.
 FARO_BUILD names a build folder to use, in place of a new one.
 """
 
@@ -8,10 +9,12 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import importlib.metadata
 import os
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tarfile
 import tempfile
@@ -22,10 +25,13 @@ ROOT = Path(__file__).resolve().parents[1]
 VERSION = re.findall(
     r"project\(faro VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text()
 )[0]
+ARROW_VERSION = re.findall(
+    r"FARO_ARROW_VERSION (\d+)", (ROOT / "cmake/Dependencies.cmake").read_text()
+)[0]
 TAG = "py3-none-" + sysconfig.get_platform().replace("-", "_")
 
 METADATA = f"""\
-Metadata-Version: 2.1
+Metadata-Version: 2.2
 Name: faro
 Version: {VERSION}
 Summary: Any function over ordered groups of any size
@@ -83,9 +89,25 @@ def _install_engine(prefix: Path, new_build: Path) -> None:
         shutil.rmtree(prefix / unused)
 
 
+def _add_parquet(prefix: Path) -> None:
+    for pyarrow in importlib.metadata.distributions(name="pyarrow"):
+        site = Path(str(pyarrow.locate_file("")))
+        if any(site.glob(f"pyarrow/libparquet.so.{ARROW_VERSION}??")):
+            subprocess.run([prefix / "lib/faro/add-parquet", site], check=True)
+            return
+    print(
+        f"warning: without pyarrow {ARROW_VERSION} from pip, the wheel lacks Parquet",
+        file=sys.stderr,
+    )
+
+
 def _record_of(name: str, data: bytes) -> str:
     digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode()
     return f"{name},sha256={digest.rstrip('=')},{len(data)}\n"
+
+
+def get_requires_for_build_wheel(config_settings: object = None) -> list[str]:
+    return [f"pyarrow=={ARROW_VERSION}.*; python_version >= '3.10'"]
 
 
 def build_wheel(
@@ -102,6 +124,7 @@ def build_wheel(
             ignore=shutil.ignore_patterns("__pycache__"),
         )
         _install_engine(tree / "faro/engine", Path(temporary, "build"))
+        _add_parquet(tree / "faro/engine")
         info = tree / f"faro-{VERSION}.dist-info"
         info.mkdir()
         (info / "METADATA").write_text(METADATA)

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -27,6 +28,12 @@ size_t SharedMemorySize() {
   rlimit limit{};
   ::getrlimit(RLIMIT_FSIZE, &limit);
   return std::bit_floor(std::clamp<size_t>(limit.rlim_cur, 1, 4 * kMiB));
+}
+
+std::string HowToAddPart() {
+  const auto folder = ArrowProgram().parent_path();
+  return fmt::format("run this once: {}{}", ::access(folder.c_str(), W_OK) == 0 ? "" : "sudo ",
+                     ShellQuote((folder / "add-parquet").native()));
 }
 
 }  // namespace
@@ -62,10 +69,9 @@ ArrowLink::ArrowLink(std::string_view needed_by) {
   }
   if (!exists(ArrowProgram())) {
     throw FatalError(
-        fmt::format("{} needs the part of Faro for Parquet and S3, which this build lacks",
+        fmt::format("{} needs the part of Faro for Parquet and S3, which is not installed",
                     needed_by),
-        "in Faro's source folder, run scripts/add-parquet; then install or package it "
-        "again if you did");
+        HowToAddPart());
   }
   auto [their_requests, requests] = MakePipe();
   auto [replies, their_replies] = MakePipe();
@@ -95,14 +101,13 @@ void ArrowLink::RefuseEnded() {
                                ? "if the system ran out of memory, lower --workers or --memory"
                            : reads_file_ ? "if this happens again, the file may be damaged"
                                          : "";
-  Error error =
-      status.Code() != kLoaderFailed
-          ? TransientError("the program for Parquet and S3 " + status.Describe(), hint)
-          : FatalError("Parquet and S3 need Apache Arrow's libraries, which are missing",
-                       fmt::format("install them: micromamba create --prefix {} --channel "
-                                   "conda-forge libparquet={}",
-                                   ShellQuote((ArrowProgram().parent_path() / "arrow").native()),
-                                   FARO_ARROW_VERSION));
+  Error error = TransientError("the program for Parquet and S3 " + status.Describe(), hint);
+  if (status.Code() == kLoaderFailed)
+    error = FatalError("Parquet and S3 need Apache Arrow's libraries, which are missing",
+                       HowToAddPart());
+  if (status.Code() == arrow_protocol::kOtherVersionStatus)
+    error =
+        FatalError("the part for Parquet and S3 is from another version of Faro", HowToAddPart());
   error.log = LastLines(log, 3);
   throw Error(error);
 }

@@ -13,6 +13,7 @@ namespace faro::arrow_protocol {
 
 // The program's one argument. A program of another version refuses it.
 inline constexpr const char* kVersion = "5";
+inline constexpr int kOtherVersionStatus = 3;  // The program exits with it, if given another.
 
 // Beside its stdin and stdout, the program has this file to map, as frame_channel.h needs.
 inline constexpr int kSharedMemoryDescriptor = 3;

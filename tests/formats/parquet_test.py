@@ -319,7 +319,7 @@ class Parquet(TableTest):
         shutil.copy(FARO, bare)
         shutil.copy(FARO.parent / "lib/faro/group.so", bare / "lib/faro")
         said = self.command(bare / "faro", "group", self.name, status=1).stderr
-        self.assert_says(said, f"{self.name} needs", "scripts/add-parquet")
+        self.assert_says(said, f"{self.name} needs", f"{bare}/lib/faro/add-parquet")
 
 
 if __name__ == "__main__":

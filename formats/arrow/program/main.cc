@@ -6,7 +6,6 @@
 
 #include "formats/arrow/program/conversation.h"
 #include "formats/arrow/program/s3.h"
-#include "formats/arrow/program/s3_client.h"
 
 namespace faro::arrow_program {
 namespace {
@@ -101,7 +100,7 @@ int main(int argc, char** argv) {
   namespace protocol = faro::arrow_protocol;
   if (argc != 2 || std::string_view(argv[1]) != protocol::kVersion) {
     std::cerr << "faro-arrow is for the faro that it was built with to run\n";
-    return 2;
+    return protocol::kOtherVersionStatus;
   }
   // Buffers of some megabytes come and go with each page and row group. The heap keeps them, since
   // fresh memory costs more than decoding does.

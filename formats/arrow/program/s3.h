@@ -17,5 +17,6 @@ std::string SendPart(const objects::Part& part);
 std::vector<std::string> CompleteUploads(const std::vector<objects::Upload>& uploads);
 std::vector<objects::Upload> ListUploads(const std::string& url);
 void AbortUploads(const std::vector<objects::Upload>& uploads);
+std::vector<objects::Variable> Access();
 
 }  // namespace faro::arrow_program::s3

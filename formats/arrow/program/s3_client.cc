@@ -8,6 +8,7 @@
 
 #include "common/files/object_url.h"
 #include "common/hadoop/s3a.h"
+#include "formats/arrow/program/s3.h"
 
 namespace faro::arrow_program::s3 {
 namespace {

@@ -57,7 +57,4 @@ struct Impatience {
   ~Impatience();
 };
 
-// As objects::Access.
-std::vector<objects::Variable> Access();
-
 }  // namespace faro::arrow_program::s3

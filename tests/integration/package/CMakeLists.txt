@@ -1,5 +1,7 @@
 if(FARO_INSTALL)
   faro_add_script_test(package package_test.py BUILD=${PROJECT_BINARY_DIR})
+  faro_add_script_test(package_add_parquet add_parquet_test.py BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(package_add_parquet PROPERTIES SKIP_RETURN_CODE 77 LABELS conda)
 endif()
 faro_add_script_test(package_from_git git_test.py)
 

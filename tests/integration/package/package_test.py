@@ -75,6 +75,16 @@ class PackageTest(WorkbenchTest):
             "ctest --test-dir build --no-tests=error --output-on-failure"
         )
 
+    def test_a_project_that_asks_for_an_earlier_release_finds_this_one(self):
+        project = (
+            "cmake_minimum_required(VERSION 3.25)\nproject(mine CXX)\n"
+            "find_package(faro 0.1 REQUIRED)\nfind_package(faro 0.2 REQUIRED)\n"
+            'message(STATUS "found faro ${faro_VERSION}")\n'
+        )
+        self.write("CMakeLists.txt", project)
+        found = self.as_user("cmake -B build -G Ninja")
+        self.assertIn(f"found {self.as_user('faro --version')}", found)
+
     def test_a_new_streaming_job_runs_as_printed_and_passes_its_test(self):
         printed = self.as_user(self.as_user("faro new visits --lang python"))
         self.assertCountEqual(printed.splitlines(), VISITS.splitlines())
