@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(faro VERSION 0.2.0 LANGUAGES CXX)
+project(faro VERSION 0.3.0 LANGUAGES CXX)
 
 option(FARO_BUILD_TESTS "Build Faro's own tests" ${PROJECT_IS_TOP_LEVEL})
 option(FARO_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})

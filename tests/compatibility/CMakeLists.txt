@@ -6,4 +6,6 @@ faro_add_test(compatibility_unfinished integration SOURCES unfinished_test.cc LI
 target_compile_definitions(compatibility_unfinished_test PRIVATE UNFINISHED="${CMAKE_CURRENT_SOURCE_DIR}/0.1/unfinished")
 
 faro_add_script_test(compatibility releases_test.py)
+faro_add_script_test(compatibility_commands commands_test.py)
 faro_add_script_test(compatibility_0_2 0.2/api_test.py FARO_PROGRAM=$<TARGET_FILE:faro>)
+faro_add_script_test(compatibility_0_3 0.3/api_test.py FARO_PROGRAM=$<TARGET_FILE:faro>)
