@@ -61,9 +61,7 @@ class Operators:
         """Without these columns."""
         return self._then(_query.Drop(_options.listed(columns)))
 
-    def rename(
-        self, names: Mapping[str, str] | None = None, /, **named: str
-    ) -> Self:
+    def rename(self, names: Mapping[str, str] | None = None, /, **named: str) -> Self:
         """With other names for some columns, as in `rename(old="new")`."""
         return self._then(_query.Rename(_assignments("rename", names, named)))
 
@@ -132,9 +130,7 @@ class Operators:
         """As `number`, but rows that tie have that of the first."""
         return self._then(_query.Window([_query.Added("--rank", "", name)]))
 
-    def session(
-        self, gap: str | float | timedelta, name: str = "session"
-    ) -> Self:
+    def session(self, gap: str | float | timedelta, name: str = "session") -> Self:
         """With a number that rises after each longer gap, such as "30m", in the first sort column.
 
         An `agg` straight after it gives a row for each session.
