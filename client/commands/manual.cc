@@ -11,12 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void Visit(const Command& command, const std::string& path,
-           const std::function<void(const Command&, const std::string& path)>& visit) {
-  visit(command, path);
-  for (const Command& sub : command.subcommands) Visit(sub, path + ' ' + sub.name, visit);
-}
-
 std::string Roff(std::string_view text) {
   std::string escaped = "\\&";  // So that no line is a request.
   for (const char byte : text) {
@@ -49,7 +43,7 @@ std::string ManPage(const Command& root) {
       ".SH NAME\nfaro \\- MapReduce with secondary sort, on a cluster of local processes\n"
       ".SH SYNOPSIS\n\\fBfaro\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n"
       ".SH COMMANDS\n";
-  Visit(root, root.name, [&](const Command& command, const std::string& path) {
+  ForEachCommand(root, root.name, [&](const Command& command, const std::string& path) {
     if (command.subcommands.empty()) text += ManSection(command, path);
   });
   return text +
@@ -61,7 +55,7 @@ std::string ManPage(const Command& root) {
 // Where it offers nothing, bash completes a file's name.
 std::string BashCompletion(const Command& root) {
   std::string cases;
-  Visit(root, root.name, [&](const Command& command, const std::string& path) {
+  ForEachCommand(root, root.name, [&](const Command& command, const std::string& path) {
     std::string subcommands;
     std::string options = "--help";
     for (const Command& sub : command.subcommands) subcommands += sub.name + ' ';

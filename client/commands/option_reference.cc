@@ -11,11 +11,6 @@ namespace {
 
 using NamedCommands = std::vector<std::pair<std::string, const Command*>>;
 
-void ListCommands(const Command& command, const std::string& path, NamedCommands& commands) {
-  if (command.subcommands.empty()) commands.emplace_back(path, &command);
-  for (const Command& sub : command.subcommands) ListCommands(sub, path + ' ' + sub.name, commands);
-}
-
 std::string ListItem(const Option& option) {
   std::string usage = option.name.starts_with('-') ? option.name : "";
   if (!option.value.empty()) usage += (usage.empty() ? "" : " ") + option.value;
@@ -90,7 +85,9 @@ std::string OwnOptions(const Command& command, const std::vector<OptionGroup>& s
 
 std::string OptionReference(const Command& root) {
   NamedCommands commands;
-  ListCommands(root, root.name, commands);
+  ForEachCommand(root, root.name, [&](const Command& command, const std::string& path) {
+    if (command.subcommands.empty()) commands.emplace_back(path, &command);
+  });
   const std::vector<OptionGroup> shared = SharedGroups(commands);
   std::string text =
       "# Options\n\nThis page is generated from the table behind `faro COMMAND --help`. Options "

@@ -83,6 +83,14 @@ struct Command {
   std::function<std::string(const Command&, const std::string&)> respell;
 };
 
+// Visits a command and then all those under it, each with its path, as in "faro job list".
+inline void ForEachCommand(
+    const Command& command, const std::string& path,
+    const std::function<void(const Command&, const std::string& path)>& visit) {
+  visit(command, path);
+  for (const Command& sub : command.subcommands) ForEachCommand(sub, path + ' ' + sub.name, visit);
+}
+
 // Parses the words after the program's name, runs the command that they name, and reports errors.
 int RunCommandLine(const Command& root, std::vector<std::string> words);
 

@@ -225,7 +225,7 @@ std::string AsJson(const proto::JobStatus& status) {
 
 std::string AsJson(const Verdict& verdict) {
   Json json = {{"passed", verdict.Passed()}, {"runs", Json::array()}, {"warnings", Json::array()}};
-  for (const auto& [name, flags, problem, difference] : verdict.runs) {
+  for (const auto& [name, flags, problem, difference, usual_cause] : verdict.runs) {
     Json run = {{"name", name},
                 {"flags", flags},
                 {"result", problem      ? "failed"

@@ -20,6 +20,7 @@ struct Verdict {
     std::string flags;  // With these, `faro run` repeats it.
     std::optional<proto::Problem> problem;
     std::optional<Difference> difference;
+    std::string usual_cause;  // Of a difference. It may be empty.
   };
 
   bool Passed() const {

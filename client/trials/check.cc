@@ -89,6 +89,7 @@ std::string DescribeRun(const Verdict::Run& run) {
     text += fmt::format("  at:       {}\n  expected: {}\n  found:    {}\n",
                         Printable(difference->where), show(difference->expected),
                         show(difference->found));
+    if (!run.usual_cause.empty()) text += fmt::format("  usually:  {}\n", run.usual_cause);
   }
   return text;
 }
@@ -124,15 +125,15 @@ class Check {
       // Only several reducers can show a group that is split among them.
       variation.spec.set_check_all(!variation.keeps_parts);
       const Trial trial = Try(variation.spec, variation.size);
-      Verdict::Run run{variation.name, variation.flags};
+      Verdict::Run run{.name = variation.name,
+                       .flags = variation.flags,
+                       .usual_cause = std::string(variation.usual_cause)};
       if (trial.Succeeded()) {
         run.difference = answer.FirstDifferenceIn(JobAnswer(trial.output), variation.keeps_parts);
       } else {
         run.problem = trial.status.problem();
       }
-      const bool differs = run.difference.has_value();
       Add(std::move(run));
-      if (differs) Print(fmt::format("  usually:  {}\n", variation.usual_cause));
     }
     return verdict_;
   }
